@@ -1,0 +1,1 @@
+"""Which class does a document belong to? One method a file."""

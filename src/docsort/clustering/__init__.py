@@ -1,0 +1,1 @@
+"""Which documents belong together? One method a file."""

@@ -1,0 +1,1 @@
+"""What dense vectors suit this corpus?"""

@@ -1,0 +1,1 @@
+"""How do documents get in, and results and models get out, whole?"""

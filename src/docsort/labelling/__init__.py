@@ -1,0 +1,1 @@
+"""What should a group be called?"""

@@ -1,0 +1,104 @@
+"""Matrices in the one shape that kernels take, and an order of rows that depends on content only."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from docsort.errors import DocsortError
+from docsort.kernels import kernel
+
+
+class Rows(NamedTuple):
+    """A CSR matrix as kernels take it. Unsigned positions spare Numba its negative-index check."""
+
+    indptr: np.ndarray  # uint32
+    indices: np.ndarray  # uint32, in any order within a row
+    data: np.ndarray  # float32
+
+
+def as_csr(matrix: Any) -> sparse.csr_matrix:
+    """Any matrix as writable float32 CSR with 32-bit positions, copying only what differs."""
+    csr = sparse.csr_matrix(matrix, dtype=np.float32)
+    if csr.nnz >= 2**31:
+        raise DocsortError(f"The matrix has {csr.nnz:,} entries; the limit is {2**31 - 1:,}.")
+    csr.data = np.require(csr.data, np.float32, "CW")
+    csr.indices = np.require(csr.indices, np.int32, "CW")
+    csr.indptr = np.require(csr.indptr, np.int32, "CW")
+    return csr
+
+
+def rows_of(matrix: Any) -> Rows:
+    csr = as_csr(matrix)
+    return Rows(csr.indptr.view(np.uint32), csr.indices.view(np.uint32), csr.data)
+
+
+@kernel
+def _sum_squares(rows: Rows, sums: np.ndarray) -> None:
+    for row in range(len(sums)):
+        total = 0.0
+        for entry in range(rows.indptr[row], rows.indptr[row + 1]):
+            total += np.float64(rows.data[entry]) * rows.data[entry]
+        sums[row] = total
+
+
+def squared_norms(matrix: Any) -> np.ndarray:
+    """Each row's squared length, as float64."""
+    if not sparse.issparse(matrix):
+        return np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64)
+    sums = np.empty(matrix.shape[0])
+    _sum_squares(rows_of(matrix), sums)
+    return sums
+
+
+def unit_rows(matrix: Any) -> Any:
+    """A float32 copy, sparse or dense as given, with rows of length 1. Zero rows stay zero."""
+    norms = np.sqrt(squared_norms(matrix))
+    scales = np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0).astype(np.float32)
+    if not sparse.issparse(matrix):
+        return np.asarray(matrix, dtype=np.float32, order="C") * scales[:, None]
+    csr = as_csr(matrix)
+    data = csr.data * np.repeat(scales, np.diff(csr.indptr))
+    return sparse.csr_matrix((data, csr.indices.copy(), csr.indptr.copy()), shape=csr.shape)
+
+
+@kernel
+def _hash_rows(rows: Rows, bits: np.ndarray, hashes: np.ndarray) -> None:
+    """Two sums of mixed (column, value) pairs a row, so the order of entries does not matter."""
+    for row in range(len(hashes)):
+        first = second = np.uint64(0)
+        for entry in range(rows.indptr[row], rows.indptr[row + 1]):
+            if rows.data[entry] != 0:
+                mixed = np.uint64(rows.indices[entry]) << np.uint64(32) | np.uint64(bits[entry])
+                mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+                mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+                mixed ^= mixed >> np.uint64(31)
+                first += mixed
+                mixed *= np.uint64(0x9E3779B97F4A7C15)
+                second += mixed ^ mixed >> np.uint64(29)
+        hashes[row, 0] = first
+        hashes[row, 1] = second
+
+
+def fingerprints(matrix: Any) -> np.ndarray:
+    """A 128-bit hash of each row, as sortable 16-byte strings. Saved clusterings depend on it."""
+    rows = rows_of(matrix)
+    hashes = np.empty((matrix.shape[0], 2), np.uint64)
+    _hash_rows(rows, rows.data.view(np.uint32), hashes)
+    return hashes.astype("<u8", copy=False).view("S16").ravel()
+
+
+class DistinctRows(NamedTuple):
+    """`matrix[first]` is the same whatever the input order; `matrix[first][inverse]` undoes it."""
+
+    first: np.ndarray
+    inverse: np.ndarray
+    copies: np.ndarray
+
+
+def distinct_rows(matrix: Any) -> DistinctRows:
+    """Collapse equal rows, and order the rest by fingerprint."""
+    _, first, inverse, copies = np.unique(
+        fingerprints(matrix), return_index=True, return_inverse=True, return_counts=True
+    )
+    return DistinctRows(first, inverse, copies)

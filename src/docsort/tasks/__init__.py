@@ -1,0 +1,1 @@
+"""The jobs that users ask for: their defaults, and the results that users hold."""

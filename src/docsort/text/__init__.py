@@ -1,0 +1,1 @@
+"""Which terms does a document hold, in which language, with what weight?"""
