@@ -1,0 +1,106 @@
+"""JSON, JSON Lines, and text with one document a line."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, TextIO
+
+import polars as pl
+
+from docsort.errors import DocsortError
+from docsort.files.cells import TOO_DEEP, table_of, table_of_records
+from docsort.progress import notice
+
+BLOCK_CHARACTERS = 2**22
+_DECODER = json.JSONDecoder(strict=False)
+
+
+def read_lines(text: TextIO) -> Iterator[pl.DataFrame]:
+    while lines := text.readlines(BLOCK_CHARACTERS):
+        yield pl.Series("text", lines).str.strip_chars_end("\r\n").to_frame()
+
+
+def read_json_lines(text: TextIO) -> Iterator[pl.DataFrame]:
+    first = 1
+    while lines := text.readlines(BLOCK_CHARACTERS):
+        numbered = enumerate(lines, first)
+        yield _table_of_items([_parse(line, number) for number, line in numbered if line.strip()])
+        first += len(lines)
+
+
+def read_json(text: TextIO) -> Iterator[pl.DataFrame]:
+    """One JSON value, or JSON Lines under the wrong extension."""
+    many = _is_object(text.readline()) and bool(text.read(1000).strip())
+    text.seek(0)
+    if many:
+        yield from read_json_lines(text)
+    elif (content := text.read()).strip():
+        yield _table_of_json(_parse(content))
+
+
+def starts_like_json(text: TextIO) -> bool:
+    """Whether text of unknown format opens an object, or a list of objects or strings."""
+    start = text.read(1000)
+    text.seek(0)
+    return bool(re.match(r'\s*(\{\s*"|\[\s*[{"])', start))
+
+
+def _is_object(line: str) -> bool:
+    """Whether a line is a whole object, as in JSON Lines."""
+    try:
+        return line.lstrip().startswith("{") and bool(_parse(line))
+    except DocsortError:
+        return False
+
+
+def _parse(content: str, line: int | None = None) -> Any:
+    try:
+        return _DECODER.decode(content)
+    except RecursionError:
+        raise DocsortError(TOO_DEEP) from None
+    except json.JSONDecodeError as error:
+        raise DocsortError(
+            f"Line {line or error.lineno:,} is not valid JSON: {error.msg} (column {error.colno})."
+        ) from error
+    except ValueError as error:
+        raise DocsortError("It holds a number with thousands of digits.") from error
+
+
+def _table_of_items(items: list[Any]) -> pl.DataFrame:
+    if any(isinstance(item, list) for item in items):
+        raise DocsortError("Expected an object or a string for each document, not a list.")
+    return table_of_records([item if isinstance(item, dict) else {"text": item} for item in items])
+
+
+def _table_of_json(value: Any) -> pl.DataFrame:
+    """A list of documents, alone or wrapped; or an object of columns, or of records by id."""
+    if not isinstance(value, dict):
+        return _table_of_items(value if isinstance(value, list) else [value])
+    parts = list(value.values())
+    if wrapped := _lists_of_records(value):
+        if len(wrapped) > 1:
+            raise DocsortError(
+                f"It holds several lists of records: {', '.join(wrapped)}. Keep one."
+            )
+        [(name, records)] = wrapped.items()
+        notice(f"Reading the records under {name!r}.")
+        return _table_of_items(records)
+    if all(isinstance(part, list) for part in parts):
+        return table_of(value)
+    if not all(isinstance(part, dict) for part in parts):
+        return _table_of_items([value])
+    if all(key.isdigit() for part in parts for key in part):  # as pandas writes by default
+        rows = dict.fromkeys(row for part in parts for row in part)
+        return table_of({name: [part.get(row) for row in rows] for name, part in value.items()})
+    return _table_of_items([{"id": key, **part} for key, part in value.items()])
+
+
+def _lists_of_records(wrapper: Mapping[str, Any], depth: int = 2) -> dict[str, list[Any]]:
+    found = {}
+    for name, part in wrapper.items():
+        if isinstance(part, list) and part and isinstance(part[0], dict):
+            found[name] = part
+        elif isinstance(part, dict) and depth > 1:
+            inner = _lists_of_records(part, depth - 1)
+            found.update({f"{name}.{key}": records for key, records in inner.items()})
+    return found

@@ -1,0 +1,175 @@
+"""Tables out: CSV, TSV, xlsx, JSON, JSON Lines or Parquet, chosen by the file's extension."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
+
+import polars as pl
+
+from docsort.errors import DocsortError
+from docsort.files.atomic import atomic_path
+from docsort.files.cells import aligned, as_text, column_of
+from docsort.files.columns import name_key
+from docsort.progress import notice
+
+FilePath = str | os.PathLike[str]
+Parts = list[pl.LazyFrame]
+
+# What a spreadsheet would run. A signed number is only a number, and a lone dash only a dash.
+_FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
+_HARMLESS = r"^\s*[+-]?[0-9.,]*(?:[0-9][eE][+-]?[0-9]+)?%?\s*$"
+
+
+def check_output(
+    path: FilePath | None, inputs: Iterable[FilePath | None] | FilePath = (), *, table: bool = False
+) -> None:
+    """Refuse, before any work, an output that is an input or cannot be written.
+
+    With `table`, its extension must also name a table format.
+    """
+    if path is None:
+        return
+    target = Path(path)
+    if table:
+        _format_of(target)
+    if target.is_dir():
+        raise DocsortError(f"Cannot write {path}: it is a folder. Name a file.")
+    if not target.parent.is_dir():
+        raise DocsortError(f"Cannot write {path}: there is no folder {target.parent}.")
+    if not os.access(target if target.exists() else target.parent, os.W_OK):
+        raise DocsortError(f"Cannot write {path}: permission denied.")
+    for source in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
+        if source is None or not Path(source).exists():
+            continue
+        if target.resolve() == Path(source).resolve() or (
+            target.exists() and target.samefile(source)
+        ):
+            raise DocsortError(f"{path} is an input, and would be overwritten. Name another file.")
+
+
+def with_results(table: pl.DataFrame, **columns: Any) -> pl.DataFrame:
+    """The table plus result columns. An input column of the same name is kept, as `name_1`."""
+    taken = {name_key(name) for name in [*table.columns, *columns]}
+    for old in table.columns:
+        if (name := name_key(old)) in columns:
+            new = next(f"{name}_{n}" for n in count(1) if f"{name}_{n}" not in taken)
+            taken.add(new)
+            table = table.rename({old: new})
+            notice(f"The input already has a column {old!r}. The output keeps it as {new!r}.")
+    return table.hstack(
+        [
+            (column_of(values) if isinstance(values, list) else pl.Series(values)).alias(name)
+            for name, values in columns.items()
+        ]
+    )
+
+
+def write_table(table: pl.DataFrame, path: FilePath) -> None:
+    write = _format_of(Path(path))
+    with atomic_path(path) as temporary:
+        _write(write, [table.lazy()], temporary, path)
+
+
+class TableWriter:
+    """Batches wait on disk until the last has come, since a later one may bring new columns."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.parts: Parts = []
+
+    def write(self, table: pl.DataFrame) -> None:
+        part = self._folder / str(len(self.parts))
+        with part.open("wb") as file:
+            table.write_ipc(file, compression="lz4")
+        self.parts.append(pl.scan_ipc(part, glob=False))
+
+
+@contextmanager
+def table_writer(path: FilePath) -> Iterator[TableWriter]:
+    """Write a table a batch at a time, in flat memory. The file appears when the block ends."""
+    write = _format_of(Path(path))
+    with (
+        atomic_path(path) as temporary,
+        TemporaryDirectory(prefix=temporary.name, dir=temporary.parent) as folder,
+    ):
+        writer = TableWriter(Path(folder))
+        yield writer
+        _write(write, aligned(writer.parts) or [pl.LazyFrame()], temporary, path)
+
+
+def spreadsheet_safe(table: pl.DataFrame) -> pl.DataFrame:
+    """The table as CSV can hold it, with an apostrophe before text that would run as a formula."""
+
+    def defuse(column: pl.Series) -> pl.Series:
+        if column.dtype.is_numeric() or column.dtype == pl.Boolean:
+            return column
+        text = as_text(column)
+        runs = (text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS)).fill_null(False)
+        return ("'" + text).zip_with(runs, text) if runs.any() else text
+
+    names = defuse(pl.Series(table.columns, dtype=pl.String))
+    return pl.DataFrame(dict(zip(names, map(defuse, table), strict=True)))
+
+
+def _write_delimited(parts: Parts, file: BinaryIO, separator: str) -> None:
+    for number, part in enumerate(parts):
+        spreadsheet_safe(part.collect()).write_csv(
+            file, separator=separator, include_header=number == 0
+        )
+
+
+def _write_json_lines(parts: Parts, file: BinaryIO) -> None:
+    for part in parts:
+        part.collect().write_ndjson(file)
+
+
+def _write_json(parts: Parts, file: BinaryIO) -> None:
+    file.write(b"[")
+    records = filter(None, (part.collect().write_json()[1:-1] for part in parts))
+    for number, batch in enumerate(records):
+        file.write(b"," * (number > 0) + batch.encode())
+    file.write(b"]\n")
+
+
+def _write_parquet(parts: Parts, file: BinaryIO) -> None:
+    pl.concat(parts, parallel=False).sink_parquet(file, row_group_size=20_000)
+
+
+def _write_workbook(parts: Parts, file: BinaryIO) -> None:
+    from docsort.files.workbooks import write_workbook
+
+    write_workbook((part.collect() for part in parts), file)
+
+
+_FORMATS: dict[str, Callable[[Parts, BinaryIO], None]] = {
+    ".csv": partial(_write_delimited, separator=","),
+    ".tsv": partial(_write_delimited, separator="\t"),
+    ".xlsx": _write_workbook,
+    ".json": _write_json,
+    ".jsonl": _write_json_lines,
+    ".ndjson": _write_json_lines,
+    ".parquet": _write_parquet,
+}
+
+
+def _format_of(path: Path) -> Callable[[Parts, BinaryIO], None]:
+    if path.suffix.lower() not in _FORMATS:
+        raise DocsortError(
+            f"Cannot write a table to {path}. End its name in {', '.join(_FORMATS)}."
+        )
+    return _FORMATS[path.suffix.lower()]
+
+
+def _write(
+    write: Callable[[Parts, BinaryIO], None], parts: Parts, temporary: Path, path: FilePath
+) -> None:
+    try:
+        with temporary.open("wb") as file:
+            write(parts, file)
+    except pl.exceptions.PolarsError as error:
+        raise DocsortError(f"Cannot write {path}: {error}") from error
