@@ -1,0 +1,63 @@
+"""The `docsort` command."""
+
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from docsort import __version__
+from docsort.cli.output import print_line
+from docsort.errors import DocsortError
+
+COMMANDS = (
+    "cluster", "explore", "train", "predict", "evaluate", "serve", "search", "validate", "matrix",
+)  # fmt: skip
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _name in COMMANDS:
+    if find_spec(f"docsort.cli.{_name}"):
+        app.command(_name)(getattr(import_module(f"docsort.cli.{_name}"), _name))
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print_line(f"docsort {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Turn a pile of documents into named groups, and learn to sort new ones.
+
+    Start with: docsort cluster tickets.csv --report groups.html
+    """
+
+
+def main() -> None:
+    try:
+        app(prog_name="docsort")
+    except DocsortError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("This machine ran out of memory. Try fewer documents.")
+    except OSError as error:
+        place = f": {os.fsdecode(error.filename)}" if error.filename else ""
+        _fail(f"{error.strerror or error}{place}")
+
+
+def _fail(message: str) -> None:
+    print_line(f"Error: {message}", stderr=True)
+    sys.exit(1)

@@ -1,0 +1,71 @@
+"""Options that several commands share, under the same names as in Python and over HTTP."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+_COLUMNS = "Columns"
+_RUN = "Running"
+
+Source = Annotated[
+    str, Argument(metavar="FILE", help="A table, a text file, a folder, or - for standard input.")
+]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file saved by docsort.")]
+Text = Annotated[
+    list[str] | None,
+    Option(
+        "--text",
+        metavar="COL",
+        help="The text column; repeat to join several. Default: the evident one.",
+        rich_help_panel=_COLUMNS,
+    ),
+]
+Title = Annotated[
+    str | None, Option("--title", metavar="COL", help="The title column.", rich_help_panel=_COLUMNS)
+]
+Id = Annotated[
+    str | None, Option("--id", metavar="COL", help="The id column.", rich_help_panel=_COLUMNS)
+]
+Label = Annotated[
+    str | None,
+    Option("--label", metavar="COL", help="The column of known classes.", rich_help_panel=_COLUMNS),
+]
+Language = Annotated[
+    str | None,
+    Option("--language", help="A code or name such as en or indonesian. Default: detected."),
+]
+StopWords = Annotated[
+    list[str] | None,
+    Option("--stop-words", metavar="WORDS", help="More words to ignore, separated by commas."),
+]
+NClusters = Annotated[
+    int | None,
+    Option("-k", "--n-clusters", min=1, help="How many groups. Default: chosen from the data."),
+]
+Encoder = Annotated[
+    str | None,
+    Option(
+        "--encoder",
+        help="Add a sentence encoder's signal: a Hugging Face name, a folder, or a .npy of vectors.",
+    ),
+]
+Links = Annotated[
+    Path | None,
+    Option("--links", metavar="FILE", help="A table of source and target ids, such as citations."),
+]
+Output = Annotated[
+    Path | None,
+    Option("-o", "--output", metavar="FILE", help="Write a .csv, .xlsx, .jsonl or .parquet table."),
+]
+Report = Annotated[
+    Path | None, Option("--report", metavar="FILE", help="Write a self-contained HTML report.")
+]
+Seed = Annotated[
+    int, Option("--seed", min=0, help="Seed for random choices.", rich_help_panel=_RUN)
+]
+Jobs = Annotated[
+    int | None,
+    Option("--jobs", help="Threads to use. Default: all cores.", rich_help_panel=_RUN),
+]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.", rich_help_panel=_RUN)]

@@ -1,0 +1,124 @@
+"""Give each distinct byte string a number, exactly: equal hashes are never taken on trust."""
+
+import secrets
+
+import numpy as np
+
+from docsort.kernels import kernel
+
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_ALL_BITS = np.uint64(2**64 - 1)
+_U0, _U1, _U3, _U7, _U8, _U32, _U63 = (np.uint64(number) for number in (0, 1, 3, 7, 8, 32, 63))
+# A secret start keeps crafted words from piling up in one slot. Ids do not depend on it.
+_HASH_START = np.uint64(secrets.randbits(63) | 1 << 63)
+
+
+def as_pieces(text: bytes) -> np.ndarray:
+    """Bytes as 8-byte pieces, with a spare one so that a word's last piece can be read whole."""
+    pieces = np.zeros(len(text) // 8 + 2, np.uint64)
+    pieces.data.cast("B")[: len(text)] = text
+    return pieces
+
+
+@kernel
+def _intern(
+    text: np.ndarray,
+    bounds: np.ndarray,
+    ids: np.ndarray,
+    slots: np.ndarray,
+    spellings: np.ndarray,
+    places: np.ndarray,
+    n_words: int,
+    hash_start: np.uint64,
+) -> tuple[int, int]:
+    """Look up each (start, stop) of `bounds`, adding new words, until done or out of room.
+
+    A slot holds a word's first piece, then its length and id, so a word of up to 8 bytes costs one
+    cache line. Each word is copied to the free end of `spellings`, and stays there if it is new.
+    Returns the number of tokens done and the number of words known.
+    """
+    mask = np.uint64(len(slots) - 1)
+    free = np.uint64(places[n_words, 0]) >> _U3
+    for token in range(len(bounds)):
+        start = np.uint64(bounds[token, 0])
+        length = np.uint64(bounds[token, 1]) - start
+        n_pieces = (length + _U7) >> _U3
+        if n_words + 1 >= len(places) or free + n_pieces >= np.uint64(len(spellings)):
+            return token, n_words
+        at, shift, left = start >> _U3, (start & _U7) << _U3, length
+        digest, write = hash_start, free
+        while True:
+            piece = text[at] >> shift | (text[at + _U1] << _U1) << (_U63 - shift)
+            piece &= _ALL_BITS >> ((_U8 - min(left, _U8)) << _U3)
+            spellings[write] = piece
+            digest = (digest ^ piece) * _MIX
+            digest ^= digest >> _U32
+            if left <= _U8:
+                break
+            at, write, left = at + _U1, write + _U1, left - _U8
+        slot = (digest * _MIX) >> _U32 & mask
+        while True:
+            entry = slots[slot, 1]
+            if entry >> _U32 == length and slots[slot, 0] == spellings[free]:
+                word = np.uint32(entry)
+                same = _U1
+                while same < n_pieces and (
+                    spellings[(np.uint64(places[word, 0]) >> _U3) + same] == spellings[free + same]
+                ):
+                    same += _U1
+                if same == n_pieces:
+                    ids[token] = word
+                    break
+            elif entry == _U0:
+                slots[slot, 0] = spellings[free]
+                slots[slot, 1] = length << _U32 | np.uint64(n_words)
+                places[n_words, 1] = (free << _U3) + length
+                spellings[free + n_pieces] = 0
+                free += (length >> _U3) + _U1  # Leaves at least one zero byte after the word.
+                ids[token] = n_words
+                n_words += 1
+                places[n_words, 0] = free << _U3
+                break
+            slot = (slot + _U1) & mask
+    return len(bounds), n_words
+
+
+class Lexicon:
+    """Non-empty words without zero bytes, numbered in order of first appearance."""
+
+    def __init__(self, expected_words: int) -> None:
+        self._allocate(expected_words, 2 * expected_words)
+
+    def _allocate(self, n_words: int, n_pieces: int) -> None:
+        n_slots = 1 << (2 * n_words + 2).bit_length()
+        self._slots = np.zeros((n_slots, 2), np.uint64)
+        self._places = np.zeros((n_slots // 2, 2), np.uint32)
+        self._spellings = np.zeros(n_pieces + 2, np.uint64)
+        self._n_words = 0
+
+    def add(self, text: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+        """The int32 id of each word in `text` (see `as_pieces`), given as uint32 (start, stop)."""
+        ids = np.empty(len(bounds), np.int32)
+        done = 0
+        while True:
+            tables = self._slots, self._spellings, self._places
+            step, self._n_words = _intern(
+                text, bounds[done:], ids[done:], *tables, self._n_words, _HASH_START
+            )
+            done += step
+            if done == len(bounds):
+                return ids
+            known = self._spellings, self._places[: self._n_words]
+            next_length = int(bounds[done, 1] - bounds[done, 0])
+            self._allocate(2 * self._n_words + 2, 3 * len(self._spellings) + next_length // 8)
+            self.add(*known)
+
+    def absorb(self, other: "Lexicon") -> np.ndarray:
+        """Add the words of `other`, and return their ids here."""
+        return self.add(other._spellings, other._places[: other._n_words])
+
+    def words(self) -> list[str]:
+        spelled = self._spellings.view(np.uint8)[: self._places[self._n_words, 0]]
+        keep = spelled != 0
+        keep[self._places[: self._n_words, 1]] = True
+        return spelled[keep].tobytes().decode().split("\0")[:-1]

@@ -1,0 +1,67 @@
+"""The choices that turn text into weighted terms."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from docsort.errors import DocsortError, check_choice, check_count
+from docsort.files.store import stored
+from docsort.text.language import language_code
+
+WEIGHTINGS = ("tfidf", "count", "presence")
+LONGEST_NGRAM = 10
+
+
+@stored("text-settings")
+@dataclass(frozen=True)
+class TextSettings:
+    """
+    language: a code or English name. None detects it when stems or stop words need it.
+    stop_words: drop the language's function words. `extra_stop_words` are dropped regardless.
+    punctuation: keep punctuation marks as terms.
+    ngram_range, char_ngram_range: shortest and longest runs of words, and of characters in a word.
+    min_df, max_df: the fewest and most documents that may hold a term; a float is a share.
+    max_features: the most terms of each kind and length, keeping those in the most documents.
+    sublinear_tf: TF-IDF uses 1 + log(count) in place of the count.
+    """
+
+    language: str | None = None
+    stem: bool = True
+    stop_words: bool = True
+    extra_stop_words: tuple[str, ...] = ()
+    punctuation: bool = False
+    ngram_range: tuple[int, int] = (1, 1)
+    char_ngram_range: tuple[int, int] | None = None
+    min_df: int | float = 1
+    max_df: int | float = 1.0
+    max_features: int | None = None
+    weighting: str = "tfidf"
+    sublinear_tf: bool = True
+
+    def __post_init__(self) -> None:
+        check_choice("weighting", self.weighting, WEIGHTINGS)
+        extra = self.extra_stop_words or ()
+        tidied = {
+            "language": language_code(self.language),
+            "extra_stop_words": (extra,) if isinstance(extra, str) else tuple(sorted(extra)),
+            "ngram_range": _checked_range("ngram_range", self.ngram_range),
+        }
+        if self.char_ngram_range is not None:
+            tidied["char_ngram_range"] = _checked_range("char_ngram_range", self.char_ngram_range)
+        for name, value in tidied.items():
+            object.__setattr__(self, name, value)
+        for name, limit in (("min_df", self.min_df), ("max_df", self.max_df)):
+            if isinstance(limit, Integral):
+                check_count(name, limit, 0)
+            elif not isinstance(limit, Real) or not 0 <= limit <= 1:
+                raise DocsortError(f"{name} must be a count or a share from 0 to 1, not {limit!r}.")
+        if self.max_features is not None:
+            check_count("max_features", self.max_features)
+
+
+def _checked_range(name: str, value: object) -> tuple[int, int]:
+    match value:
+        case [Integral() as low, Integral() as high] if 1 <= int(low) <= int(high) <= LONGEST_NGRAM:
+            return int(low), int(high)
+    raise DocsortError(
+        f"{name} must be (shortest, longest), from 1 to {LONGEST_NGRAM}, not {value!r}."
+    )

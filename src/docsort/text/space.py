@@ -1,0 +1,222 @@
+"""The term space: which columns a corpus has, and how any text maps onto them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress, repeat
+
+import numpy as np
+from scipy import sparse
+
+from docsort.errors import DocsortError
+from docsort.files.store import stored
+from docsort.progress import notice
+from docsort.text.counting import (
+    count_matrix,
+    document_frequencies,
+    keep_columns,
+    renumbering,
+    tally,
+    worth_keeping,
+)
+from docsort.text.language import detect_language
+from docsort.text.ngrams import Grams, Symbols, fit_grams
+from docsort.text.settings import TextSettings
+from docsort.text.spelling import Spelling, alphabet_of, spell_out
+from docsort.text.terms import terms_of
+from docsort.text.tokenizer import Tokens, tokenize
+from docsort.text.weights import inverse_frequencies, weigh
+
+UNKNOWN = -1
+DROPPED = -2
+
+
+@stored("term-space")
+@dataclass(eq=False)
+class TermSpace:
+    """Columns are the sorted `terms`, then word n-grams, then character n-grams.
+
+    `displays` holds each term's commonest form, and `alphabet` the characters that n-grams use.
+    """
+
+    settings: TextSettings
+    terms: list[str]
+    displays: list[str]
+    word_grams: Grams
+    alphabet: np.ndarray | None
+    character_grams: Grams | None
+    idf: np.ndarray
+
+    def __post_init__(self) -> None:
+        n_columns, fits = self.n_word_columns, True
+        if self.character_grams is not None:
+            n_columns += sum(self.character_grams.widths)
+            fits = np.shape(self.alphabet) == (self.character_grams.n_symbols,)
+        fits &= len(self.terms) == len(self.displays) == self.word_grams.n_symbols
+        if not fits or self.idf.shape != (n_columns,):
+            raise ValueError("the vocabulary and its weights differ in size")
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.idf)
+
+    @cached_property
+    def n_word_columns(self) -> int:
+        return sum(self.word_grams.widths)
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return _numbered(self.terms)
+
+    def term_ids(self, forms: list[str]) -> np.ndarray:
+        """Each form's place in `terms`; UNKNOWN for a new word, DROPPED for a stop word."""
+        return _look_up(terms_of(forms, self.settings), self._ids)
+
+    def count(self, texts: Sequence[str] | Tokens) -> sparse.csr_matrix:
+        """Counts as float32 CSR. A row's columns are in no set order."""
+        tokens = _as_tokens(texts, self.settings)
+        term_ids = self.term_ids(tokens.forms)
+        if self.settings.ngram_range == (1, 1):
+            blocks = [count_matrix(tokens.ids, tokens.offsets, term_ids, len(self.terms))]
+        else:
+            blocks = list(self.word_grams.count(word_symbols(tokens, term_ids)))
+        if self.character_grams is not None and self.alphabet is not None:
+            spelling = Spelling.of(tokens, term_ids != DROPPED, self.settings.language)
+            by_word = self.character_grams.count(spell_out(spelling.words, self.alphabet))
+            blocks.append(spelling.per_document(_side_by_side(list(by_word))))
+        return _side_by_side(blocks)
+
+    def weigh(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
+        return weigh(counts, self.idf, self.n_word_columns, self.settings)
+
+    def transform(self, texts: Sequence[str] | Tokens) -> sparse.csr_matrix:
+        return self.weigh(self.count(texts))
+
+    def names(self, columns: Iterable[int] | None = None, *, stems: bool = False) -> list[str]:
+        """Columns as people read them, or as `stems`. Character n-grams are in [brackets]."""
+        words = self.terms if stems else self.displays
+        if self.n_columns == len(words) and self.settings.ngram_range == (1, 1):
+            return list(words) if columns is None else [words[column] for column in columns]
+
+        def name(column: int) -> str:
+            if column < self.n_word_columns or not self.character_grams or self.alphabet is None:
+                return " ".join(words[term] for term in self.word_grams.spell(column))
+            letters = self.alphabet[self.character_grams.spell(column - self.n_word_columns)]
+            return f"[{''.join(map(chr, letters))}]"
+
+        return [name(int(c)) for c in (range(self.n_columns) if columns is None else columns)]
+
+
+def settle_language(texts: Sequence[str], settings: TextSettings) -> TextSettings:
+    """`settings` with the language detected, if it is missing and would make a difference."""
+    if settings.language is not None:
+        return settings
+    # Beyond stems and stop words, only Turkish folding depends on the language.
+    if settings.stem or settings.stop_words or any("ı" in text for text in texts):
+        return replace(settings, language=detect_language(texts))
+    return settings
+
+
+def fit_space(
+    texts: Sequence[str] | Tokens, settings: TextSettings
+) -> tuple[TermSpace, sparse.csr_matrix]:
+    """Learn the columns of a corpus, and count them. Tokens need the language in `settings`."""
+    if not isinstance(texts, Tokens):
+        settings = settle_language(texts, settings)
+    tokens = _as_tokens(texts, settings)
+    form_terms = terms_of(tokens.forms, settings)
+    terms = sorted(set(form_terms) - {""})
+    if not terms:
+        raise DocsortError(_why_no_terms(tokens, settings))
+    term_ids = _look_up(form_terms, _numbered(terms))
+    counts = count_matrix(tokens.ids, tokens.offsets, term_ids, len(terms))
+    keep = terms_to_keep(document_frequencies(counts), len(tokens), settings)
+    if not keep.all():
+        terms, counts = list(compress(terms, keep.tolist())), keep_columns(counts, keep)
+        term_ids = np.where(term_ids < 0, term_ids, renumbering(keep)[term_ids])
+
+    word_grams, blocks = Grams(len(terms), 1, []), [counts]
+    if settings.ngram_range != (1, 1):
+        symbols = word_symbols(tokens, term_ids)
+        word_grams, blocks = fit_grams(
+            symbols, len(terms), settings.ngram_range, settings, len(tokens)
+        )
+    alphabet = character_grams = None
+    if settings.char_ngram_range:
+        spelling = Spelling.of(tokens, term_ids != DROPPED, settings.language)
+        alphabet = alphabet_of(spelling.words)
+        character_grams, character_blocks = fit_grams(
+            spell_out(spelling.words, alphabet),
+            len(alphabet),
+            settings.char_ngram_range,
+            settings,
+            len(tokens),
+            spelling.per_document,
+        )
+        blocks += character_blocks
+    counts = _side_by_side(blocks)
+    idf = inverse_frequencies(document_frequencies(counts), len(tokens))
+    displays = _commonest_forms(tokens, term_ids, len(terms)) if settings.stem else terms
+    return TermSpace(settings, terms, displays, word_grams, alphabet, character_grams, idf), counts
+
+
+def terms_to_keep(frequencies: np.ndarray, n_documents: int, settings: TextSettings) -> np.ndarray:
+    """Apply the settings' limits, unless they would leave nothing."""
+    keep = worth_keeping(frequencies, n_documents, settings)
+    if keep.any():
+        return keep
+    notice("No term was within min_df and max_df, so those limits were not applied.")
+    return worth_keeping(frequencies, n_documents, replace(settings, min_df=1, max_df=1.0))
+
+
+def word_symbols(tokens: Tokens, term_ids: np.ndarray) -> Symbols:
+    """The stream of term ids, closed up over stop words."""
+    ids = term_ids[tokens.ids]
+    if not (term_ids == DROPPED).any():
+        return Symbols(ids, tokens.offsets)
+    kept = np.flatnonzero(ids != DROPPED)
+    return Symbols(ids[kept], np.searchsorted(kept, tokens.offsets))
+
+
+def _as_tokens(texts: Sequence[str] | Tokens, settings: TextSettings) -> Tokens:
+    return texts if isinstance(texts, Tokens) else tokenize(texts, punctuation=settings.punctuation)
+
+
+def _numbered(terms: list[str]) -> dict[str, int]:
+    ids = dict(zip(terms, range(len(terms)), strict=True))
+    ids[""] = DROPPED
+    return ids
+
+
+def _look_up(terms: list[str], ids: dict[str, int]) -> np.ndarray:
+    return np.fromiter(map(ids.get, terms, repeat(UNKNOWN)), np.int32, len(terms))
+
+
+def _side_by_side(blocks: list[sparse.csr_matrix]) -> sparse.csr_matrix:
+    return blocks[0] if len(blocks) == 1 else sparse.hstack(blocks, format="csr")
+
+
+def _commonest_forms(tokens: Tokens, term_ids: np.ndarray, n_terms: int) -> list[str]:
+    """Each term's most used form. Among equals the last in code order: lower case over upper."""
+    forms = np.flatnonzero(term_ids >= 0)
+    terms, uses = term_ids[forms], tally(tokens.ids, len(tokens.forms))[forms]
+    most = np.zeros(n_terms, np.int64)
+    np.maximum.at(most, terms, uses)
+    best = uses == most[terms]
+    displays = [""] * n_terms
+    for form, term in zip(forms[best].tolist(), terms[best].tolist(), strict=True):
+        if tokens.forms[form] > displays[term]:
+            displays[term] = tokens.forms[form]
+    return displays
+
+
+def _why_no_terms(tokens: Tokens, settings: TextSettings) -> str:
+    if not len(tokens):
+        return "There are no documents."
+    if not tokens.forms:
+        return "No document holds a word: the texts are empty, or only punctuation and spaces."
+    examples = ", ".join(sorted(tokens.forms)[:5])
+    return (
+        f"Removing stop words ({examples}) left no text. To keep the stop words of the language "
+        f'"{settings.language}", set the language to "none".'
+    )

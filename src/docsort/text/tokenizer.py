@@ -1,0 +1,170 @@
+"""The one tokenizer: UTF-8 bytes in, a stream of numbered word forms out.
+
+Forms keep their spelling. Folding and stemming come later, once per distinct form (terms.py).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from docsort.kernels import kernel
+from docsort.text.characters import (
+    EMOJI,
+    HAN,
+    LEADING_VOWEL,
+    LETTER,
+    MARK,
+    PUNCTUATION,
+    SEPARATOR,
+    SOUTHEAST_ASIAN,
+    character_kinds,
+)
+from docsort.text.lexicon import Lexicon, as_pieces
+from docsort.threads import thread_count, thread_map
+
+_BATCH_CHARACTERS = 1 << 18  # A batch and its token bounds stay in the processor's cache.
+_PART_CHARACTERS = 1 << 25  # One thread's turn, short enough for Ctrl-C.
+_U1, _U2, _U3, _U4 = (np.uint64(number) for number in (1, 2, 3, 4))
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Document d reads `forms[i] for i in ids[offsets[d]:offsets[d + 1]]`.
+
+    `spans`, when asked for, gives each token's (start, stop) in its document's UTF-8 bytes.
+    The order of `forms` follows the input: nothing should depend on it.
+    """
+
+    forms: list[str]
+    ids: np.ndarray
+    offsets: np.ndarray
+    spans: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+
+def utf8(text: str) -> bytes:
+    """The bytes that spans count in. A lone surrogate passes, and separates words."""
+    return text.encode("utf-8", "surrogatepass")
+
+
+@kernel
+def _split(
+    text: np.ndarray,
+    document_ends: np.ndarray,
+    kinds: np.ndarray,
+    punctuation: bool,
+    bounds: np.ndarray,
+    token_ends: np.ndarray,
+) -> None:
+    """Write tokens' start and stop in turn to `bounds`, and the running count to `token_ends`.
+
+    Each document must end with a separator. `run` is the kind of the open token.
+    """
+    at = written = character_start = np.uint64(0)
+    run, n_characters, last_mark, awaits_consonant = SEPARATOR, 0, 0, False
+    for document in range(len(document_ends)):
+        end = np.uint64(document_ends[document])
+        while at < end:
+            code = np.int64(text[at])
+            if code < 0x80 and run <= LETTER and not punctuation:
+                # Word edges are unpredictable, so the ASCII path counts them without branching.
+                kind = np.int64(kinds[text[at]] == LETTER)
+                bounds[written] = at
+                written += np.uint64(kind ^ run)
+                run = kind
+                at += _U1
+                continue
+            start = at
+            if code < 0x80:
+                at += _U1
+            elif code < 0xE0:
+                code = (code & 0x1F) << 6 | text[at + _U1] & 0x3F
+                at += _U2
+            elif code < 0xF0:
+                code = (code & 0x0F) << 12 | (text[at + _U1] & 0x3F) << 6 | text[at + _U2] & 0x3F
+                at += _U3
+            else:
+                code = (code & 0x07) << 18 | (text[at + _U1] & 0x3F) << 12
+                code |= (text[at + _U2] & 0x3F) << 6 | text[at + _U3] & 0x3F
+                at += _U4
+            kind = np.int64(kinds[np.uint64(code)])
+            if kind == MARK or (kind == run and kind < HAN and kind != SEPARATOR):
+                continue
+            leads = kind == LEADING_VOWEL
+            if leads:
+                kind = SOUTHEAST_ASIAN
+            if kind != run:
+                if run != SEPARATOR:
+                    bounds[written] = start
+                    written += _U1
+                run = SEPARATOR
+                if kind == EMOJI or (kind == PUNCTUATION and punctuation and code != last_mark):
+                    bounds[written], bounds[written + _U1] = start, at
+                    written += _U2
+                elif kind != SEPARATOR and kind != PUNCTUATION:
+                    bounds[written] = start
+                    written += _U1
+                    run, n_characters, character_start = kind, 1, start
+            elif run != SEPARATOR and not awaits_consonant:
+                if n_characters > 1:  # Close this pair; the next starts at its second character.
+                    bounds[written], bounds[written + _U1] = start, character_start
+                    written += _U2
+                n_characters, character_start = 2, start
+            last_mark, awaits_consonant = code, leads
+        token_ends[document] = written >> _U1
+
+
+def tokenize(texts: Sequence[str], *, punctuation: bool = False, spans: bool = False) -> Tokens:
+    """Split texts into words. With `punctuation`, marks and line breaks are tokens too.
+
+    A word is a run of letters, digits and combining marks. Each emoji is a token. Han, hiragana,
+    Thai, Lao, Khmer and Myanmar runs become overlapping pairs of characters. A run of one repeated
+    punctuation mark is one token.
+    """
+    texts = texts if isinstance(texts, list) else list(texts)
+    kinds = character_kinds()
+    ends = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
+    n_characters = int(ends[-1]) if texts else 0
+    edges = [0, len(texts)]
+    if n_characters > _BATCH_CHARACTERS:
+        inner = np.searchsorted(ends, np.arange(0, n_characters, _BATCH_CHARACTERS), "right")
+        edges = np.unique([*edges, *inner]).tolist()
+    batches = list(pairwise(edges))
+    n_parts = min(len(batches), max(thread_count(), n_characters // _PART_CHARACTERS))
+    offsets = np.zeros(len(texts) + 1, np.int64)
+
+    def read_part(part: int) -> tuple[Lexicon, list[np.ndarray], list[np.ndarray]]:
+        # Distinct words grow more slowly than the text does.
+        lexicon = Lexicon(int((n_characters / n_parts) ** 0.7) + 8)
+        ids, places = [], []
+        mine = batches[part * len(batches) // n_parts : (part + 1) * len(batches) // n_parts]
+        for first, last in mine:
+            encoded = list(map(utf8, texts[first:last]))
+            sizes = np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1
+            document_ends, token_ends = sizes.cumsum(), offsets[first + 1 : last + 1]
+            text = as_pieces(b" ".join(encoded))
+            flat = np.empty(16 * len(text), np.uint32)
+            _split(text.view(np.uint8), document_ends, kinds, punctuation, flat, token_ends)
+            bounds = flat[: 2 * token_ends[-1] if encoded else 0].reshape(-1, 2)
+            ids.append(lexicon.add(text, bounds))
+            token_ends[1:] -= token_ends[:-1].copy()
+            if spans:
+                starts = np.repeat(document_ends - sizes, token_ends)
+                places.append((bounds - starts[:, None]).astype(np.int32))
+        return lexicon, ids, places
+
+    parts = thread_map(read_part, range(n_parts))
+    lexicon = parts[0][0]
+    offsets.cumsum(out=offsets)
+    all_ids, filled = np.empty(offsets[-1], np.int32), 0
+    for part_lexicon, part_ids, _ in parts:
+        renumbered = None if part_lexicon is lexicon else lexicon.absorb(part_lexicon)
+        for ids in part_ids:
+            all_ids[filled : filled + len(ids)] = ids if renumbered is None else renumbered[ids]
+            filled += len(ids)
+    all_spans = np.concatenate([batch for part in parts for batch in part[2]]) if spans else None
+    return Tokens(lexicon.words(), all_ids, offsets, all_spans)
