@@ -1,0 +1,83 @@
+"""A rules file, ready to score texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from docsort.classification.reasons import Reason
+from docsort.classification.rules.checks import walk
+from docsort.classification.rules.parser import parse
+from docsort.classification.rules.positions import Positions, split_phrases
+from docsort.classification.rules.scorer import Scorer
+from docsort.classification.rules.syntax import Phrase, Reference, RuleError
+from docsort.errors import check_choice
+from docsort.files.store import stored
+from docsort.text.language import language_code
+from docsort.threads import blocks, thread_map
+
+_TEXTS_PER_BLOCK = 8192
+# Scores are rounded so that one which equals a threshold on paper also reaches it in floats.
+_DECIMALS = 12
+
+
+@stored("rules")
+@dataclass(eq=False)
+class RuleSet:
+    """Classes defined by rules. The language is fixed here, never detected from the texts.
+
+    classes: the names, in the order of the file.
+    thresholds: the score that each class needs.
+    """
+
+    source: str
+    language: str | None = None
+
+    def __post_init__(self) -> None:
+        program = parse(self.source)
+        self.language = program.language or language_code(self.language) or "en"
+        self.classes = list(program.thresholds)
+        self.thresholds = np.array(list(program.thresholds.values()))
+        self._topics = program.topics
+        nodes = (node for topic in program.topics.values() for node in walk(topic))
+        phrases = [node for node in nodes if isinstance(node, Phrase)]
+        self._words = split_phrases(phrases, self.language)
+        for phrase in phrases:
+            if not self._words[phrase]:
+                problem = f"{phrase.text!r} has no letter or digit, so it can never match."
+                raise RuleError.at(self.source, phrase.start, problem)
+
+    @classmethod
+    def parse(cls, source: str, language: str | None = None) -> Self:
+        """Read rules. Their own `language` line comes first, then `language`, then English."""
+        return cls(source, language)
+
+    def scores(self, texts: Sequence[str]) -> np.ndarray:
+        """(texts, classes) scores from 0 to 1. A text's scores depend on that text alone."""
+        scores = np.empty((len(texts), len(self.classes)))
+
+        def score(block: slice) -> None:
+            scorer = self._scorer(texts[block])
+            for column, name in enumerate(self.classes):
+                scores[block, column] = scorer.score(Reference(name))
+
+        thread_map(score, blocks(len(texts), _TEXTS_PER_BLOCK))
+        return scores.round(_DECIMALS)
+
+    def winners(self, scores: np.ndarray) -> np.ndarray:
+        """Each text's best class that reaches its threshold (the first on a tie), or else -1."""
+        reached = scores >= self.thresholds
+        return np.where(reached.any(axis=1), (scores * reached).argmax(axis=1), -1)
+
+    def explain(self, text: str, class_name: str) -> list[Reason]:
+        """The clauses that spoke for or against a class, as "topic: clause", strongest first."""
+        check_choice("class", class_name, self.classes)
+        reasons = dict.fromkeys(
+            Reason("rule", f"{topic}: {' '.join(self.source[at.start : at.end].split())}", weight)
+            for topic, at, weight in self._scorer([text]).grounds(class_name)
+        )
+        return sorted(reasons, key=lambda reason: -abs(reason.weight))
+
+    def _scorer(self, texts: Sequence[str]) -> Scorer:
+        return Scorer(self._topics, self._words, Positions(texts, self.language))
