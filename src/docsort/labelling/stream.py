@@ -1,0 +1,157 @@
+"""Texts as one stream of tokens, each with the part that it may play in a name."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import stopwordsiso
+
+from docsort.text.characters import HAN, HIRAGANA, PUNCTUATION, character_kinds
+from docsort.text.space import DROPPED, TermSpace
+from docsort.text.terms import fold
+from docsort.text.tokenizer import tokenize, utf8
+
+BARRIER = 0  # No phrase holds it.
+STOP_WORD = 1  # Only inside a phrase: "Bank of England".
+JOINER = 2  # A mark with no space on either side: "e-mail", "ASP.NET".
+NEGATION = 3  # May open a phrase, but not close it: "not working".
+PARTICLE = 4  # May close a phrase, but not open it: "top up", "Windows 95".
+WORD = 5
+
+_JOINERS = "-‐.'’/&_・"
+_NEGATIONS = {
+    "de": "nicht kein keine keinen",
+    "en": "not no never non",
+    "es": "no sin",
+    "fr": "pas non sans",
+    "id": "tidak tak belum bukan kurang gak nggak ga tdk",
+    "it": "non senza",
+    "nl": "niet geen",
+    "pt": "não sem",
+}
+_PARTICLES = {"en": "up down out off back away"}
+# What a token adds to the length of a phrase, in words, when it overlaps the pair before it.
+_HAN_WIDTH, _SYLLABIC_WIDTH = 0.6, 0.35
+_COMMON_WORD_WORTH = 0.6
+_NUMBER_WORTH = 0.2
+
+
+@dataclass
+class Stream:
+    """Arrays with one entry a token. A line break stands before and after every document.
+
+    symbols: equal for tokens with the same term, or else the same folded spelling.
+    terms: the column in the term space; negative where there is none.
+    starts, stops: the token's bytes in `text`.
+    paired: it is a character pair of a script without spaces.
+    overlaps: it shares a character with the token before.
+    widths: its length in words.
+    worth: from 0 to 1, how much a word of its kind tells a reader.
+    """
+
+    text: bytes
+    symbols: np.ndarray
+    terms: np.ndarray
+    roles: np.ndarray
+    documents: np.ndarray
+    starts: np.ndarray
+    stops: np.ndarray
+    initials: np.ndarray
+    paired: np.ndarray
+    overlaps: np.ndarray
+    widths: np.ndarray
+    worth: np.ndarray
+
+    def spell(self, first: int, length: int) -> str:
+        """A run of tokens as the document wrote it."""
+        written = self.text[self.starts[first] : self.stops[first + length - 1]]
+        return " ".join(written.decode("utf-8", "ignore").split())
+
+
+def read_stream(texts: list[str], space: TermSpace) -> Stream:
+    # One string, so that spans need no shifting and every token has two neighbours.
+    lines = [f"{text.strip()}\n" for text in texts]
+    joined = "\n" + "".join(lines)
+    tokens = tokenize([joined], punctuation=True, spans=True)
+    assert tokens.spans is not None
+    ids, (starts, stops) = tokens.ids.astype(np.intp), tokens.spans.T.copy()
+    ends = np.cumsum([len(utf8(line)) for line in lines])
+
+    folded = fold(tokens.forms, space.settings.language)
+    initials = np.array([ord(form[0]) for form in tokens.forms])
+    kinds = character_kinds()[initials]
+    terms = space.term_ids(tokens.forms)
+    roles, worth = _roles_of_forms(folded, terms, initials, kinds, space)
+    numbers: dict[int | str, int] = {}
+    keys = zip(terms.tolist(), folded, strict=True)
+    symbols = [numbers.setdefault(word if term < 0 else term, len(numbers)) for term, word in keys]
+
+    gaps = np.concatenate([[1], starts[1:] - stops[:-1]])
+    roles, paired, overlaps = roles[ids], (kinds >= HAN)[ids], gaps < 0
+    widths = np.where(overlaps, np.where(kinds == HAN, _HAN_WIDTH, _SYLLABIC_WIDTH)[ids], 1.0)
+    widths[roles == JOINER] = 0
+    glued = gaps[1:] == 0
+    roles[1:-1][(roles[1:-1] == JOINER) & ~(glued[:-1] & glued[1:])] = BARRIER
+    roles[_in_address(initials[ids], (gaps == 0) & ~paired) | _in_quotation(initials[ids])] = (
+        BARRIER
+    )
+    return Stream(
+        text=utf8(joined),
+        symbols=np.array(symbols)[ids],
+        terms=terms[ids],
+        roles=roles,
+        documents=np.searchsorted(ends, starts),
+        starts=starts,
+        stops=stops,
+        initials=initials[ids],
+        paired=paired,
+        overlaps=overlaps,
+        widths=widths,
+        worth=worth[ids],
+    )
+
+
+@cache
+def _special_words(language: str | None) -> tuple[dict[str, int], frozenset[str]]:
+    """The roles of negations and particles; and a long list of words too common to say much."""
+    roles = dict.fromkeys(_NEGATIONS.get(language or "", "").split(), NEGATION)
+    roles |= dict.fromkeys(_PARTICLES.get(language or "", "").split(), PARTICLE)
+    return roles, frozenset(stopwordsiso.stopwords(language or ""))
+
+
+def _roles_of_forms(
+    folded: list[str], terms: np.ndarray, initials: np.ndarray, kinds: np.ndarray, space: TermSpace
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each distinct form's role and worth."""
+    language = space.settings.language
+    special, common = _special_words(language)
+    special = special | dict.fromkeys(
+        fold(list(space.settings.extra_stop_words), language), BARRIER
+    )
+    is_number = np.array([word.isdigit() for word in folded])
+    is_common = np.array([word in common or len(word) < 2 for word in folded])
+    is_kana = kinds == HIRAGANA  # Mostly endings and particles.
+
+    roles = np.where(terms == DROPPED, STOP_WORD, np.where(is_number | is_kana, PARTICLE, WORD))
+    listed = np.array([special.get(word, -1) for word in folded])
+    roles = np.where(listed >= 0, listed, roles).astype(np.uint8)
+    roles[kinds == PUNCTUATION] = BARRIER
+    roles[np.isin(initials, [ord(mark) for mark in _JOINERS])] = JOINER
+    worth = np.where(is_number | is_kana, _NUMBER_WORTH, np.where(is_common, _COMMON_WORD_WORTH, 1))
+    return roles, worth
+
+
+def _in_address(initials: np.ndarray, glued: np.ndarray) -> np.ndarray:
+    """Tokens of a space-free run that holds "@" or ":/": e-mail addresses, handles and links."""
+    signs = initials == ord("@")
+    signs[1:] |= (initials[:-1] == ord(":")) & (initials[1:] == ord("/"))
+    breaks = initials == ord("\n")
+    runs = np.cumsum(~glued | breaks | np.roll(breaks, 1))
+    return np.bincount(runs, signs)[runs] > 0
+
+
+def _in_quotation(initials: np.ndarray) -> np.ndarray:
+    """Tokens of a line that starts with ">", as replies quote a message."""
+    breaks = initials == ord("\n")
+    quoted = np.append(initials[1:], 0)[breaks] == ord(">")
+    return quoted[np.cumsum(breaks) - 1]
