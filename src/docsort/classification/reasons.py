@@ -1,5 +1,6 @@
 """What a classifier gives as grounds for a decision."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,3 +16,12 @@ class Reason:
     kind: Literal["term", "neighbour", "rule"]
     text: str
     weight: float
+
+
+def term_reasons(names: Iterable[str], weights: Iterable[float]) -> list[Reason]:
+    """The terms that had any effect, with line breaks made visible."""
+    return [
+        Reason("term", name.replace("\n", "↵").replace("\r", "↵"), float(weight))
+        for name, weight in zip(names, weights, strict=True)
+        if weight
+    ]

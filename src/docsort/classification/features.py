@@ -1,0 +1,129 @@
+"""The default classifier's view of a text: its words, word pairs, and the spelling of its words.
+
+A document's character n-grams are a weighted sum of its words' own. So a linear model's n-gram
+weights fold into its word weights, and prediction spells out only words that it has never seen.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from docsort.files.store import stored
+from docsort.similarity.rows import squared_norms, unit_rows
+from docsort.text.counting import document_frequencies
+from docsort.text.ngrams import Grams, fit_grams
+from docsort.text.settings import TextSettings
+from docsort.text.space import UNKNOWN, TermSpace, fit_space, settle_language, word_symbols
+from docsort.text.spelling import Spelling, alphabet_of, spell_out
+from docsort.text.tokenizer import Tokens, tokenize
+from docsort.text.weights import inverse_frequencies
+from docsort.threads import blocks, thread_map
+
+# Opinion and authorship live in function words, endings and punctuation, so all of them stay.
+SETTINGS = TextSettings(stem=False, stop_words=False, punctuation=True, ngram_range=(1, 2))
+FEW_DOCUMENTS = 500  # Below this, even a word seen once is too much evidence to drop.
+_ROWS_PER_BLOCK = 2048
+
+
+class Weighted(NamedTuple):
+    """Documents' term weights, not yet divided by the `lengths` of their words' weights."""
+
+    words: sparse.csr_matrix
+    pairs: sparse.csr_matrix
+    new_words: sparse.csr_matrix
+    new_names: list[str]
+    lengths: np.ndarray
+
+
+@stored("features")
+@dataclass(eq=False)
+class Features:
+    """Columns: the space's words, then its word pairs, then character n-grams."""
+
+    space: TermSpace
+    alphabet: np.ndarray
+    grams: Grams
+    gram_idf: np.ndarray
+
+    def __post_init__(self) -> None:
+        fits = self.alphabet.shape == (self.grams.n_symbols,)
+        fits &= self.grams.widths == [len(self.gram_idf)]
+        if not fits or len(self.space.word_grams.widths) != 2:
+            raise ValueError("the n-grams and their weights differ in size")
+
+    @property
+    def n_words(self) -> int:
+        return len(self.space.terms)
+
+    @cached_property
+    def is_word(self) -> np.ndarray:
+        """1 for each term that is a word or an emoji, 0 for each punctuation mark."""
+        words = set(tokenize([term for term in self.space.terms if len(term) == 1]).forms)
+        return np.array([len(t) > 1 or t in words for t in self.space.terms], np.float32)
+
+    @cached_property
+    def _emphasis(self) -> np.ndarray:
+        # The root of IDF did best in validation: full IDF mutes function words too much.
+        return np.sqrt(self.space.idf)
+
+    @cached_property
+    def _rarest(self) -> np.float32:
+        return self._emphasis.max()
+
+    def weigh(self, tokens: Tokens) -> Weighted:
+        """Weights of (1 + log count) x root IDF. A new word counts as the rarest known one."""
+        term_ids = self.space.term_ids(tokens.forms)
+        words, pairs = self.space.word_grams.count(word_symbols(tokens, term_ids))
+        new = Spelling.of(tokens, term_ids == UNKNOWN, self.space.settings.language)
+        words.data = (1 + np.log(words.data)) * self._emphasis[words.indices]
+        pairs.data = (1 + np.log(pairs.data)) * self._emphasis[self.n_words :][pairs.indices]
+        new.counts.data = (1 + np.log(new.counts.data)) * self._rarest
+        # No weight is below 1, so the floor touches only empty documents.
+        lengths = np.sqrt(np.maximum(squared_norms(words) + squared_norms(new.counts), 1))
+        return Weighted(words, pairs, new.counts, new.words, lengths.astype(np.float32))
+
+    def spell(self, words: list[str]) -> sparse.csr_matrix:
+        """Each word's character n-grams, as a TF-IDF row of length 1."""
+        (counts,) = self.grams.count(spell_out(words, self.alphabet))
+        counts.data *= self.gram_idf[counts.indices]
+        return unit_rows(counts)
+
+    def matrix(self, tokens: Tokens) -> sparse.csr_matrix:
+        """Every column, for training."""
+        words, pairs, new_words, new_names, lengths = self.weigh(tokens)
+        spellings = self.spell(self.space.terms + new_names)
+
+        def build(rows: slice) -> sparse.csr_matrix:
+            grams = sparse.hstack([words[rows], new_words[rows]], format="csr") @ spellings
+            block = sparse.hstack([words[rows], pairs[rows], grams], format="csr")
+            block.data /= np.repeat(lengths[rows], np.diff(block.indptr))
+            return block
+
+        return sparse.vstack(thread_map(build, blocks(len(tokens), _ROWS_PER_BLOCK)), format="csr")
+
+
+def fit_features(texts: list[str], settings: TextSettings) -> tuple[Features, sparse.csr_matrix]:
+    """Learn the columns, and give the training matrix. `settings` is a variation of SETTINGS."""
+    settings = settle_language(texts, settings)
+    settings = replace(settings, min_df=1 if len(texts) < FEW_DOCUMENTS else 2)
+    tokens = tokenize(texts, punctuation=True)
+    space, _ = fit_space(tokens, settings)
+
+    words, counts = Spelling.of(tokens, np.ones(len(tokens.forms), bool), settings.language)
+    # Where a character is a syllable, as in Chinese or Korean, words are too short for 4-grams.
+    length = 4 if np.median([len(word) for word in words]) > 3 else 2
+    alphabet = alphabet_of(words)
+    # An n-gram that only one word has would just repeat that word's column.
+    grams, (by_word,) = fit_grams(
+        spell_out(words, alphabet),
+        len(alphabet),
+        (length, length),
+        replace(settings, min_df=2),
+        len(words),
+    )
+    frequencies = np.minimum(by_word.T @ document_frequencies(counts), len(texts))
+    features = Features(space, alphabet, grams, inverse_frequencies(frequencies, len(texts)))
+    return features, features.matrix(tokens)

@@ -1,0 +1,110 @@
+"""Labels as users give them, and as the matrix of class memberships that methods learn from."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from docsort.errors import DocsortError
+from docsort.files.documents import is_missing
+
+Label = str | int | float | bool
+Labels = Label | list[Label] | None  # One document's: a list when multi-label, None when blank.
+
+
+class Targets(NamedTuple):
+    """`members[row, column]` is 1 where a document is in a class."""
+
+    members: sparse.csr_matrix
+    multilabel: bool = False
+
+    def take(self, rows: np.ndarray) -> "Targets":
+        return Targets(self.members[rows], self.multilabel)
+
+    def class_sizes(self) -> np.ndarray:
+        return np.bincount(self.members.indices, minlength=self.members.shape[1])
+
+    def first_classes(self) -> np.ndarray:
+        """Each document's first class, or -1 if it has none."""
+        starts, stops = self.members.indptr[:-1], self.members.indptr[1:]
+        return np.where(stops > starts, np.append(self.members.indices, -1)[starts], -1)
+
+
+def single_targets(codes: np.ndarray, n_classes: int) -> Targets:
+    """Targets from one class number a document."""
+    ones, offsets = np.ones(len(codes), np.float32), np.arange(len(codes) + 1)
+    return Targets(sparse.csr_matrix((ones, codes, offsets), shape=(len(codes), n_classes)))
+
+
+def targets_of(labels: Sequence[Labels], classes: Sequence[Label]) -> Targets:
+    """Targets from cleaned labels, all of which are among `classes`."""
+    column_of = {label: column for column, label in enumerate(classes)}
+    columns = [column_of[label] for entry in labels for label in as_list(entry)]
+    offsets = np.cumsum([0, *(len(as_list(entry)) for entry in labels)])
+    members = sparse.csr_matrix(
+        (np.ones(len(columns), np.float32), columns, offsets), shape=(len(labels), len(classes))
+    )
+    return Targets(members, any(isinstance(entry, list) for entry in labels))
+
+
+def as_list(entry: Labels) -> list[Label]:
+    return entry if isinstance(entry, list) else [] if entry is None else [entry]
+
+
+def label_text(label: Label) -> str:
+    """A label as a table shows it. Labels that read the same are the same class."""
+    return str(label).lower() if isinstance(label, bool) else str(label)
+
+
+def join_labels(entry: Labels, separator: str | None) -> str:
+    return (separator or "").join(map(label_text, as_list(entry)))
+
+
+def classes_of(labels: Iterable[Labels]) -> list[Label]:
+    """The distinct labels in order, numbers before text."""
+    return _ordered({label for entry in labels for label in as_list(entry)})
+
+
+def _ordered(labels: Iterable[Label]) -> list[Label]:
+    return sorted(labels, key=lambda label: (isinstance(label, str), label))
+
+
+def clean_labels(values: Any, separator: str | None = None) -> list[Labels]:
+    """Plain Python labels from a list, array or column. Values keep their type.
+
+    Collections, and text split at `separator`, become sorted lists. An empty list means "in no
+    class", whereas None, NaN and blank text mean "not labelled".
+    """
+    if isinstance(values, str | bytes | dict | set) or not isinstance(values, Iterable):
+        raise DocsortError("Labels must be a list or column with one entry for each document.")
+    if getattr(values, "ndim", 1) != 1 or hasattr(values, "columns"):
+        raise DocsortError("Labels must be one column. For several a document, give it a list.")
+    if separator == "":
+        raise DocsortError("The label separator cannot be empty.")
+    return [_clean_entry(value, separator) for value in values]
+
+
+def _clean_entry(value: Any, separator: str | None) -> Labels:
+    if isinstance(value, str):
+        if not value.strip():
+            return None
+        if separator is None:
+            return str(value)
+        value = [part.strip() for part in value.split(separator)]
+    if isinstance(value, Iterable) and not isinstance(value, bytes | dict):
+        return _ordered({label for label in map(_clean_label, value) if label is not None})
+    return _clean_label(value)
+
+
+def _clean_label(value: Any) -> Label | None:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, str):
+        return value if value.strip() else None
+    if is_missing(value):
+        return None
+    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    raise DocsortError(f"A label must be text or a finite number, not {value!r}.")

@@ -1,0 +1,23 @@
+"""What every method that learns from text offers to the classifier that holds it."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from docsort.classification.reasons import Reason
+
+
+class Estimate(NamedTuple):
+    probabilities: np.ndarray  # (documents, classes)
+    informed: np.ndarray  # False where the model knows no word of the document.
+
+
+class TextModel(Protocol):
+    @property
+    def n_classes(self) -> int: ...
+
+    def estimate(self, texts: list[str]) -> Estimate: ...
+
+    def reasons(self, text: str, column: int) -> list[Reason]:
+        """Everything in the text that bears on one class, in any order."""
+        ...

@@ -1,0 +1,61 @@
+"""k nearest neighbours on text. The model keeps the start of each training document."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from docsort.classification.knn import NearestNeighbours
+from docsort.classification.labels import Targets
+from docsort.classification.reasons import Reason
+from docsort.classification.text_model import Estimate
+from docsort.files.store import stored
+from docsort.similarity.rows import distinct_rows
+from docsort.text.settings import TextSettings
+from docsort.text.space import TermSpace, fit_space
+
+SETTINGS = TextSettings(stop_words=False)
+EXCERPT_CHARACTERS = 200
+
+
+@stored("text-neighbours")
+@dataclass(eq=False)
+class TextNeighbours:
+    """Neighbours vote for a row of `label_sets`, so several labels a document need nothing more."""
+
+    space: TermSpace
+    neighbours: NearestNeighbours
+    label_sets: sparse.csr_matrix
+    excerpts: list[str]
+
+    def __post_init__(self) -> None:
+        fits = self.label_sets.shape[0] == self.neighbours.n_classes
+        if not fits or len(self.excerpts) != len(self.neighbours.labels):
+            raise ValueError("the neighbours do not fit their labels and texts")
+
+    @classmethod
+    def fit(cls, texts: list[str], targets: Targets, settings: TextSettings, **search: Any) -> Self:
+        space, counts = fit_space(texts, settings)
+        first, set_of_row, _ = distinct_rows(targets.members)
+        neighbours = NearestNeighbours.fit(space.weigh(counts), set_of_row, len(first), **search)
+        excerpts = [" ".join(text[:EXCERPT_CHARACTERS].split()) for text in texts]
+        return cls(space, neighbours, targets.members[first], excerpts)
+
+    @property
+    def n_classes(self) -> int:
+        return self.label_sets.shape[1]
+
+    def estimate(self, texts: list[str]) -> Estimate:
+        matrix = self.space.transform(texts)
+        probabilities = np.minimum(self.neighbours.probabilities(matrix) @ self.label_sets, 1)
+        return Estimate(probabilities, np.diff(matrix.indptr) > 0)
+
+    def reasons(self, text: str, column: int) -> list[Reason]:
+        (rows,), (votes,) = self.neighbours.votes(self.space.transform([text]))
+        agree = self.label_sets[self.neighbours.labels[rows], column].toarray().ravel()
+        return [
+            Reason("neighbour", self.excerpts[row], float(vote if agrees else -vote))
+            for row, vote, agrees in zip(rows, votes, agree, strict=True)
+            if vote
+        ]

@@ -1,0 +1,220 @@
+"""The trained classifier that users hold, whatever its method."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+from numbers import Real
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from docsort.classification.labels import Label, Labels, label_text
+from docsort.classification.reasons import Reason
+from docsort.classification.rules.ruleset import RuleSet
+from docsort.classification.text_bayes import TextBayes
+from docsort.classification.text_linear import TextLinear
+from docsort.classification.text_model import Estimate
+from docsort.classification.text_neighbours import TextNeighbours
+from docsort.embedding.encoder import load_encoder
+from docsort.errors import DocsortError, check_count
+from docsort.files.documents import as_texts
+from docsort.files.store import save_model, stored
+from docsort.threads import use_threads
+
+DEFAULT_SEPARATOR = "|"
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One entry a document. `predicted` is None where the classifier abstained.
+
+    `confidence` is the best class's probability; with several labels a document, that of the least
+    certain yes or no. It is 0 where there was nothing to go on.
+    """
+
+    predicted: list[Labels]
+    confidence: np.ndarray
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.predicted, self.confidence))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"predicted": self.predicted, "confidence": self.confidence.tolist()}
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A decision and its reasons, strongest first."""
+
+    predicted: Labels
+    confidence: float
+    reasons: list[Reason]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@stored("classifier")
+@dataclass(eq=False, repr=False)
+class Classifier:
+    """A learnt `model`, `rules`, or both, in which case a rule that fires has the last word.
+
+    classes: the model's, then any that only the rules name.
+    separator: what joins a document's labels in a table cell; None unless multi-label.
+    always_labelled: every training document had a label, so every prediction gets one too.
+    """
+
+    method: str
+    classes: list[Label]
+    model: TextLinear | TextBayes | TextNeighbours | None
+    rules: RuleSet | None = None
+    separator: str | None = None
+    always_labelled: bool = False
+    notices: list[str] = field(default_factory=list, init=False)
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(label, Label) for label in self.classes):
+            raise ValueError("a class is neither text nor a number")
+        self._column_of = {label_text(label): column for column, label in enumerate(self.classes)}
+        self._rule_columns = np.array(
+            [self._column_of[name] for name in (self.rules.classes if self.rules else ())], int
+        )
+        n_learnt = self.model.n_classes if self.model else 0
+        covered = {*range(n_learnt), *self._rule_columns.tolist()}
+        if not covered or covered != set(range(len(self.classes))):
+            raise ValueError("the classes do not match the model's")
+
+    @property
+    def multilabel(self) -> bool:
+        return self.separator is not None
+
+    def predict(
+        self, texts: Any, min_confidence: float = 0, n_jobs: int | None = None
+    ) -> list[Labels]:
+        """Each text's class, or list of classes; None if nothing is known or confidence is low."""
+        return self.sort(texts, min_confidence, n_jobs).predicted
+
+    def predict_proba(self, texts: Any, n_jobs: int | None = None) -> np.ndarray:
+        """Probabilities (texts, classes). Rules alone give their scores, which need not sum to 1."""
+        with use_threads(n_jobs):
+            return self._weigh(as_texts(texts))[0].probabilities
+
+    def sort(self, texts: Any, min_confidence: float = 0, n_jobs: int | None = None) -> Predictions:
+        """`predict`, with the confidence of each decision."""
+        if not isinstance(min_confidence, Real) or not 0 <= min_confidence <= 1:
+            raise DocsortError(f"min_confidence must be from 0 to 1, not {min_confidence!r}.")
+        with use_threads(n_jobs):
+            return self._decide(*self._weigh(as_texts(texts)), min_confidence)
+
+    def explain(self, text: str, label: Label | None = None, n_reasons: int = 10) -> Explanation:
+        """The decision on one text, with the grounds for and against `label` or the best class."""
+        if not isinstance(text, str):
+            raise DocsortError(f"explain takes one text, not {type(text).__name__}.")
+        check_count("n_reasons", n_reasons)
+        estimate, fired = self._weigh([text])
+        (predicted,), (confidence,) = self._decide(estimate, fired, 0)
+        column = self._best(estimate, fired)[0] if label is None else self.column_of(label)
+        reasons = []
+        if self.rules and column in self._rule_columns and (fired[0, column] or not self.model):
+            reasons = self.rules.explain(text, label_text(self.classes[column]))
+        elif self.model and column < self.model.n_classes and estimate.informed[0]:
+            reasons = self.model.reasons(text, column)
+            reasons.sort(key=lambda reason: (-abs(reason.weight), reason.text))
+        return Explanation(predicted, float(confidence), reasons[:n_reasons])
+
+    def column_of(self, label: Label) -> int:
+        """A class's place in `classes` and in `predict_proba`'s columns."""
+        if label_text(label) not in self._column_of:
+            raise DocsortError(f"The model has no class {label!r}.")
+        return self._column_of[label_text(label)]
+
+    def with_rules(self, rules: Any, language: str | None = None) -> Self:
+        """A copy in which `rules` (text or a file) override the model, replacing earlier ones."""
+        rules = as_rules(rules, language)
+        learnt = self.classes[: self.model.n_classes if self.model else 0]
+        known = set(map(label_text, learnt))
+        added = [name for name in rules.classes if name not in known]
+        return replace(self, classes=[*learnt, *added], rules=rules)
+
+    def with_encoder(self, encoder: Any) -> Self:
+        """A copy that takes its vectors from `encoder`: an object, or the next texts' vectors."""
+        if not isinstance(self.model, TextLinear) or not self.model.needs_encoder:
+            raise DocsortError("This model was trained without an encoder.")
+        model = replace(self.model)
+        model.encoder = load_encoder(encoder)
+        return replace(self, model=model)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        save_model(self, path)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "method": self.method,
+            "classes": self.classes,
+            "multilabel": self.multilabel,
+            "rules": self.rules.classes if self.rules else [],
+            "notices": self.notices,
+        }
+
+    def __repr__(self) -> str:
+        return f"<Classifier: {self.method}, {len(self.classes):,} classes>"
+
+    def _weigh(self, texts: list[str]) -> tuple[Estimate, np.ndarray]:
+        """The estimate, and a mask (texts, classes) of the classes that rules decided on."""
+        probabilities = np.zeros((len(texts), len(self.classes)))
+        informed, fired = np.zeros(len(texts), bool), np.zeros(probabilities.shape, bool)
+        if self.model and texts:
+            probabilities[:, : self.model.n_classes], informed = self.model.estimate(texts)
+        if self.rules and texts:
+            scores = self.rules.scores(texts)
+            reached = scores >= self.rules.thresholds
+            reached[[not text.strip() for text in texts]] = False
+            if not self.multilabel:
+                reached &= np.arange(scores.shape[1]) == self.rules.winners(scores)[:, None]
+            fired[:, self._rule_columns] = reached
+            informed = informed | reached.any(axis=1)
+            if not self.model:
+                probabilities[:, self._rule_columns] = scores
+            elif self.multilabel:
+                probabilities[fired] = 1
+            else:
+                probabilities = np.where(reached.any(axis=1, keepdims=True), fired, probabilities)
+        return Estimate(probabilities, informed), fired
+
+    @staticmethod
+    def _best(estimate: Estimate, fired: np.ndarray) -> list[int]:
+        return (estimate.probabilities + fired).argmax(axis=1).tolist()
+
+    def _decide(self, estimate: Estimate, fired: np.ndarray, min_confidence: float) -> Predictions:
+        probabilities, best = estimate.probabilities, self._best(estimate, fired)
+        rows = np.arange(len(best))
+        answers: list[Labels]
+        if self.multilabel:
+            chosen = probabilities >= 0.5 if self.model else fired
+            chosen[rows, best] |= self.always_labelled
+            confidence = np.where(chosen, probabilities, 1 - probabilities).min(axis=1)
+            answers = [[self.classes[column] for column in np.flatnonzero(row)] for row in chosen]
+        else:
+            confidence = probabilities[rows, best]
+            answers = [self.classes[column] for column in best]
+        confidence = confidence * estimate.informed
+        for row in np.flatnonzero(~estimate.informed | (confidence < min_confidence)):
+            answers[row] = None
+        return Predictions(answers, confidence)
+
+
+def as_rules(rules: Any, language: str | None = None) -> RuleSet:
+    """Rules from their text or their file. A rule always has an "=", which tells the two apart."""
+    if isinstance(rules, RuleSet):
+        return rules
+    if isinstance(rules, str) and ("=" in rules or "\n" in rules):
+        return RuleSet.parse(rules, language)
+    if not isinstance(rules, str | PathLike):
+        raise DocsortError(f"rules must be text or a file's path, not {type(rules).__name__}.")
+    try:
+        return RuleSet.parse(Path(rules).read_text(encoding="utf-8-sig"), language)
+    except OSError as error:
+        raise DocsortError(f"Cannot read the rules file {rules}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise DocsortError(f"The rules file {rules} is not UTF-8 text.") from error

@@ -1,0 +1,159 @@
+"""Judge a classifier on labelled documents, or judge methods by cross-validation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from docsort.classification.folds import assign_folds
+from docsort.classification.labels import Label, Labels, as_list, classes_of, label_text, targets_of
+from docsort.embedding.encoder import Encoder, load_encoder
+from docsort.errors import DocsortError, check_count
+from docsort.progress import collect_notices, counted, notice, stage
+from docsort.tasks.classifier import Classifier
+from docsort.tasks.evaluation import Evaluation
+from docsort.tasks.examples import Examples, examples_of
+from docsort.tasks.train import LEARNING_METHODS, METHODS, check_options, train
+from docsort.threads import use_threads
+
+__all__ = ["Evaluation", "compare", "cross_validate", "evaluate"]
+
+
+def evaluate(
+    model: Classifier | str,
+    texts: Any,
+    labels: Any = None,
+    *,
+    min_confidence: float = 0,
+    separator: str | None = None,
+    n_jobs: int | None = None,
+    **training: Any,
+) -> Evaluation:
+    """Score a classifier on documents that it was not trained on.
+
+    Given a method's name in place of a classifier, this is `cross_validate`.
+    """
+    if isinstance(model, str) and model in METHODS:
+        shared = {"min_confidence": min_confidence, "separator": separator, "n_jobs": n_jobs}
+        return cross_validate(texts, labels, model, **shared, **training)
+    if not isinstance(model, Classifier):
+        raise DocsortError(
+            "evaluate takes a classifier, from train or load, or one of the methods "
+            f"{', '.join(METHODS)}. To judge a clustering, use validate."
+        )
+    if training:
+        raise DocsortError(f"The model is trained already, so {min(training)} does not apply.")
+    with collect_notices() as notices:
+        examples = examples_of(texts, labels, separator or model.separator)
+        rows = np.sort(examples.rows)
+        # Every text goes in, since ready-made vectors match the input row by row.
+        predicted, confidence = model.sort(examples.texts, min_confidence, n_jobs)
+        gold = _as_classes(examples.pick(rows)[1], model.classes)
+        predicted, folds = [predicted[row] for row in rows], np.zeros_like(rows)
+        found = Evaluation(
+            examples.texts, rows, gold, predicted, confidence[rows], [model], folds, notices
+        )
+        if found.unseen:
+            notice(
+                f"The model never saw {counted(len(found.unseen), 'label')}, whose documents "
+                f"count as wrong: {', '.join(map(label_text, found.unseen[:20]))}."
+            )
+    return found
+
+
+def cross_validate(
+    texts: Any,
+    labels: Any = None,
+    method: str = "auto",
+    *,
+    folds: int = 5,
+    min_confidence: float = 0,
+    separator: str | None = None,
+    encoder: Any = None,
+    seed: int = 0,
+    n_jobs: int | None = None,
+    **training: Any,
+) -> Evaluation:
+    """Score each document with a model trained on the other folds. `training` goes to `train`.
+
+    Copies of a text, regardless of case and spacing, stay in one fold, where they cannot vouch
+    for each other.
+    """
+    check_count("folds", folds, 2)
+    check_count("seed", seed, 0)
+    check_options(method, encoder, {})
+    if method == "rules":
+        rules = train(method=method, separator=separator, **training)
+        return evaluate(rules, texts, labels, min_confidence=min_confidence, n_jobs=n_jobs)
+    with use_threads(n_jobs), collect_notices() as notices:
+        examples = examples_of(texts, labels, separator)
+        rows, fold_of_row = _split(examples, folds, seed)
+        training.update(encoder=_encoded_once(encoder, examples), separator=separator, seed=seed)
+        predicted: list[Labels] = [None] * len(rows)
+        confidence, models = np.zeros(len(rows)), []
+        for fold in range(fold_of_row.max() + 1):
+            stage(f"Cross-validating {method}: fold {fold + 1} of {fold_of_row.max() + 1}")
+            held = np.flatnonzero(fold_of_row == fold)
+            try:
+                model = train(*examples.pick(rows[fold_of_row != fold]), method, **training)
+            except DocsortError as error:
+                raise DocsortError(
+                    f"In fold {fold + 1} of the cross-validation: {error}"
+                ) from error
+            answers, confidence[held] = model.sort(examples.pick(rows[held])[0], min_confidence)
+            for at, answer in zip(held, answers, strict=True):
+                predicted[at] = answer
+            models.append(model)
+    gold = examples.pick(rows)[1]
+    return Evaluation(
+        examples.texts, rows, gold, predicted, confidence, models, fold_of_row, notices
+    )
+
+
+def compare(
+    texts: Any, labels: Any = None, methods: Sequence[str] = LEARNING_METHODS, **shared: Any
+) -> dict[str, Evaluation]:
+    """Cross-validate each method on the same folds. An `encoder` goes to "auto" alone."""
+    encoder = shared.pop("encoder", None)
+    for method in methods:
+        check_options(method, None if "auto" in methods else encoder, {})
+    return {
+        method: cross_validate(
+            texts, labels, method, encoder=encoder if method == "auto" else None, **shared
+        )
+        for method in methods
+    }
+
+
+def _split(examples: Examples, n_folds: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The usable rows in input order, and each one's fold."""
+    texts, labels = examples.pick(examples.rows)
+    numbers: dict[str, int] = {}
+    groups = [numbers.setdefault(" ".join(t.casefold().split()), len(numbers)) for t in texts]
+    if len(numbers) < 2:
+        raise DocsortError("Cross-validation needs at least two different texts.")
+    if len(numbers) < n_folds:
+        notice(f"There are only {len(numbers)} different texts, so there are as many folds.")
+    strata = targets_of(labels, classes_of(labels)).first_classes()
+    order = np.argsort(examples.rows)
+    return examples.rows[order], assign_folds(np.array(groups), strata, n_folds, seed)[order]
+
+
+def _encoded_once(encoder: Any, examples: Examples) -> Encoder | None:
+    """An encoder that looks up the examples' vectors, so that folds do not repeat the work."""
+    if encoder is None:
+        return None
+    stage("Encoding")
+    vectors = dict(zip(examples.texts, load_encoder(encoder).encode(examples.texts), strict=True))
+    return Encoder(None, lambda texts: [vectors[text] for text in texts])
+
+
+def _as_classes(labels: list[Labels], classes: list[Label]) -> list[Labels]:
+    """Labels as the model's classes where they read the same: a file's "7" is the model's 7."""
+    by_text = {label_text(label): label for label in classes}
+
+    def matched(entry: Labels) -> Labels:
+        found = list(dict.fromkeys(by_text.get(label_text(one), one) for one in as_list(entry)))
+        return found if isinstance(entry, list) else found[0]
+
+    return list(map(matched, labels))

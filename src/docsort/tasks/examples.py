@@ -1,0 +1,55 @@
+"""Labelled documents, checked and put in an order that depends on their content alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from docsort.classification.labels import Labels, as_list, clean_labels
+from docsort.errors import DocsortError
+from docsort.files.documents import as_documents
+from docsort.progress import counted, notice
+
+
+@dataclass(frozen=True)
+class Examples:
+    """`texts` and `labels` are the whole input; `rows` lists the usable ones, sorted by content."""
+
+    texts: list[str]
+    labels: list[Labels]
+    rows: np.ndarray
+
+    def pick(self, rows: np.ndarray) -> tuple[list[str], list[Labels]]:
+        chosen = rows.tolist()
+        return [self.texts[row] for row in chosen], [self.labels[row] for row in chosen]
+
+
+def examples_of(texts: Any, labels: Any, separator: str | None = None) -> Examples:
+    """Pair texts with `labels` or, if that is None, with the labels that they were read with."""
+    documents = as_documents(texts)
+    if labels is None:
+        labels = documents.label_sets or documents.labels
+    if labels is None:
+        raise DocsortError("There are no labels. Name their column (--label), or pass a list.")
+    cleaned = clean_labels(labels, separator)
+    if len(cleaned) != len(documents):
+        raise DocsortError(
+            f"There are {counted(len(documents), 'text')} but {counted(len(cleaned), 'label')}."
+        )
+    if any(isinstance(entry, list) for entry in cleaned):
+        cleaned = [None if entry is None else as_list(entry) for entry in cleaned]
+    texts = documents.texts
+    with_text = [row for row, text in enumerate(texts) if text and not text.isspace()]
+    rows = [row for row in with_text if cleaned[row] is not None]
+    if not rows:
+        raise DocsortError("No document has both a text and a label.")
+    for count, lacking in (
+        (len(texts) - len(with_text), "text"),
+        (len(with_text) - len(rows), "label"),
+    ):
+        if count:
+            notice(f"Left out {counted(count, 'document')} with no {lacking}.")
+    # Two stable sorts of strings are much faster than one of pairs.
+    rows.sort(key=list(map(repr, cleaned)).__getitem__)
+    rows.sort(key=texts.__getitem__)
+    return Examples(texts, cleaned, np.array(rows))

@@ -1,0 +1,141 @@
+"""Learn to sort documents from labelled examples, from rules, or from both."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from docsort.classification import features, text_bayes, text_neighbours
+from docsort.classification.labels import Label, Targets, classes_of, label_text, targets_of
+from docsort.classification.text_bayes import TextBayes
+from docsort.classification.text_linear import TextLinear
+from docsort.classification.text_neighbours import TextNeighbours
+from docsort.embedding.encoder import load_encoder
+from docsort.errors import DocsortError, check_choice, check_count
+from docsort.progress import collect_notices, counted, notice, stage
+from docsort.tasks.classifier import DEFAULT_SEPARATOR, Classifier, as_rules
+from docsort.tasks.examples import Examples, examples_of
+from docsort.threads import use_threads
+
+BAYES_VARIANTS = {
+    "naive-bayes": "multinomial",
+    "bernoulli-nb": "bernoulli",
+    "complement-nb": "complement",
+}
+LEARNING_METHODS = ("auto", *BAYES_VARIANTS, "knn")
+METHODS = (*LEARNING_METHODS, "rules")
+OPTIONS = {
+    "auto": ("max_features",),
+    **dict.fromkeys(BAYES_VARIANTS, ("max_features", "alpha")),
+    "knn": ("max_features", "n_neighbors", "weights", "metric"),
+    "rules": (),
+}
+
+MAX_CLASSES = 2_000
+# Terms of each kind times classes. It bounds the model, and the few copies that training makes.
+MAX_WEIGHTS = 15_000_000
+
+
+def train(
+    texts: Any = None,
+    labels: Any = None,
+    method: str = "auto",
+    *,
+    rules: Any = None,
+    encoder: Any = None,
+    separator: str | None = None,
+    language: str | None = None,
+    stop_words: Sequence[str] = (),
+    seed: int = 0,
+    n_jobs: int | None = None,
+    **options: Any,
+) -> Classifier:
+    """Train a classifier. The same examples give the same one, in any order.
+
+    labels: one a text, or a list a text for multi-label. Default: those read with the documents.
+    method: "auto", "naive-bayes", "bernoulli-nb", "complement-nb", "knn" or "rules".
+    rules: the text or path of a rules file. Alone they need no examples; else they override.
+    encoder: adds dense vectors to "auto": a model's name, a folder, an object or an array.
+    separator: splits text labels, such as "wheat|corn", into several.
+    stop_words: words to ignore. No others are: function words often decide a class.
+    options: `max_features`; `alpha` for Naive Bayes; `n_neighbors`, `weights`, `metric` for kNN.
+    """
+    if texts is None and rules is not None and method == "auto":
+        method = "rules"
+    check_options(method, encoder, options)
+    check_count("seed", seed, 0)
+    rule_set = None if rules is None else as_rules(rules, language)
+    with use_threads(n_jobs), collect_notices() as notices:
+        if method == "rules":
+            if rule_set is None:
+                raise DocsortError('The method "rules" needs a rules file (--rules).')
+            classifier = Classifier(method, [*rule_set.classes], None, rule_set, separator)
+        elif texts is None:
+            raise DocsortError("Give labelled documents to learn from, or rules.")
+        else:
+            examples = examples_of(texts, labels, separator)
+            wording = {"language": language, "extra_stop_words": stop_words}
+            classifier = _learn(examples, method, encoder, separator, wording, seed, options)
+            if rule_set:
+                classifier = classifier.with_rules(rule_set)
+    classifier.notices = notices
+    return classifier
+
+
+def check_options(method: str, encoder: Any, options: dict[str, Any]) -> None:
+    check_choice("method", method, METHODS)
+    if unknown := sorted(set(options) - set(OPTIONS[method])):
+        takes = ", ".join(OPTIONS[method]) or "none"
+        raise DocsortError(f"The method {method!r} has no option {unknown[0]}. It takes: {takes}.")
+    if encoder is not None and method != "auto":
+        raise DocsortError(f'An encoder works with the method "auto", not {method!r}.')
+
+
+def _learn(
+    examples: Examples,
+    method: str,
+    encoder: Any,
+    separator: str | None,
+    wording: dict[str, Any],
+    seed: int,
+    options: dict[str, Any],
+) -> Classifier:
+    texts, labels = examples.pick(examples.rows)
+    classes = classes_of(labels)
+    targets = targets_of(labels, classes)
+    _check_classes(classes, targets)
+    wording = {**wording, "max_features": options.pop("max_features", MAX_WEIGHTS // len(classes))}
+    model: TextLinear | TextBayes | TextNeighbours
+    if method == "knn":
+        settings = replace(text_neighbours.SETTINGS, **wording)
+        model = TextNeighbours.fit(texts, targets, settings, **options)
+    elif variant := BAYES_VARIANTS.get(method):
+        settings = replace(text_bayes.SETTINGS[variant], **wording)
+        model = TextBayes.fit(texts, targets, settings, variant, **options)
+    else:
+        settings, vectors = replace(features.SETTINGS, **wording), None
+        if encoder is not None:
+            stage("Encoding")
+            encoder = load_encoder(encoder)
+            vectors = encoder.encode(examples.texts)[examples.rows]
+            encoder = None if encoder.precomputed else encoder
+        model = TextLinear.fit(texts, targets, settings, encoder, vectors, seed)
+    separator = (separator or DEFAULT_SEPARATOR) if targets.multilabel else None
+    return Classifier(method, classes, model, None, separator, [] not in labels)
+
+
+def _check_classes(classes: list[Label], targets: Targets) -> None:
+    if len(classes) < (1 if targets.multilabel else 2):
+        found = f"Every label is {classes[0]!r}" if classes else "Every list of labels is empty"
+        raise DocsortError(f"{found}. A classifier needs at least two classes to choose between.")
+    if len(classes) > MAX_CLASSES:
+        raise DocsortError(
+            f"There are {len(classes):,} different labels, and the limit is {MAX_CLASSES:,}. "
+            "Is the label column an id or free text?"
+        )
+    if len(set(map(label_text, classes))) < len(classes):
+        raise DocsortError('Some labels differ only in type, like 1 and "1". Use one type.')
+    if lonely := [classes[column] for column in (targets.class_sizes() == 1).nonzero()[0]]:
+        notice(
+            f"Only one example to learn from for {counted(len(lonely), 'class', 'classes')}: "
+            f"{', '.join(map(label_text, lonely[:5]))}{', ...' * (len(lonely) > 5)}."
+        )
