@@ -38,19 +38,11 @@ class GroupName:
 class Namer:
     """Names any grouping of one corpus. `space` has word columns only; `counts` is in that space.
 
-    Terms in `ignored` (a query's, say) earn a phrase nothing, so they are never a name alone.
+    A term left out of `counts` earns a phrase nothing, and so is never a name on its own.
     """
 
-    def __init__(
-        self,
-        texts: Sequence[str],
-        space: TermSpace,
-        counts: sparse.csr_matrix,
-        ignored: Sequence[int] | np.ndarray = (),
-    ) -> None:
+    def __init__(self, texts: Sequence[str], space: TermSpace, counts: sparse.csr_matrix) -> None:
         self._texts, self._space, self._counts = texts, space, counts
-        self._is_ignored = np.zeros(counts.shape[1], bool)
-        self._is_ignored[np.asarray(ignored, np.intp)] = True
 
     def name(
         self,
@@ -92,8 +84,6 @@ class Namer:
         n_rows = weights.shape[0]
         members = np.ones(n_rows, np.float32), np.arange(n_rows), np.append(0, sizes.cumsum())
         sums = sparse.csr_matrix(members, shape=(len(sizes), n_rows)) @ weights
-        sums.data[self._is_ignored[sums.indices]] = 0
-        sums.eliminate_zeros()
         return score_terms(sums, sizes, families, self._space.idf)
 
     def _openings(self, rows: np.ndarray, budget: int) -> list[str]:

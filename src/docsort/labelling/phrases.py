@@ -9,10 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from docsort.labelling.stream import BARRIER, JOINER, NEGATION, PARTICLE, WORD, Stream
+from docsort.text.characters import SOUTHEAST_ASIAN
 
 MOST_TOKENS = 1 << 21  # Three numbers below this fit in one sort key.
 _BITS = 21
 _MOST_WORDS = 4
+_SYLLABIC_WORD_PAIRS = 2.5
+_MOST_RUN_TOKENS = 12
 _FLOOR = 0.02  # Keeps an order among poor phrases, for groups that have no good one.
 
 
@@ -42,45 +45,55 @@ def run_starts(values: np.ndarray) -> np.ndarray:
 
 
 def find_phrases(stream: Stream) -> Phrases:
-    ids, firsts, lengths = _occurrences(stream)
-    counts = np.bincount(ids)
-    phrase_lengths = lengths[run_starts(ids)]
+    ids, firsts, lengths, grips = _occurrences(stream)
+    counts, once = np.bincount(ids), run_starts(ids)
     before, after = firsts - 1, firsts + lengths
+    wholeness = _wholeness(stream, ids, before, after, counts) * np.sqrt(grips[once])
+    # Where a character is a letter or two, a short run is seldom a word.
+    is_syllabic = stream.kinds[firsts[once]] >= SOUTHEAST_ASIAN
+    wholeness *= np.where(is_syllabic, np.minimum(lengths[once] / _SYLLABIC_WORD_PAIRS, 1), 1)
     return Phrases(
         ids,
         firsts,
-        phrase_lengths,
+        lengths[once],
         counts,
-        _wholeness(stream, ids, before, after, counts),
+        wholeness,
         _freshness(stream, ids, before, after, counts),
     )
 
 
-def _occurrences(stream: Stream) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Phrase, first token and length of every word, and of every longer run that is repeated."""
-    roles = stream.roles
+def _occurrences(stream: Stream) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Phrase, first token, length and grip of every word, and every longer run that is repeated.
+
+    Grip is for scripts without spaces: the share of the run's uses that keep its first character,
+    times the same for its last. It is low when one of them strayed in from the next word.
+    """
+    roles, overlaps = stream.roles, stream.overlaps
     reach = np.cumsum(stream.widths)
     firsts = np.flatnonzero((roles == WORD) | (roles == NEGATION))
     grams = np.zeros(len(firsts), np.int64)
+    shorter_counts = np.zeros(len(roles), np.int64)  # Of the run that starts at each token.
     found = []
-    length = 0
-    while len(firsts) or not found:
-        keys = np.sort((grams << _BITS | stream.symbols[firsts + length]) << _BITS | firsts)
+    for length in range(1, _MOST_RUN_TOKENS + 1):
+        keys = np.sort((grams << _BITS | stream.symbols[firsts + length - 1]) << _BITS | firsts)
         firsts, grams = keys & (MOST_TOKENS - 1), np.cumsum(run_starts(keys >> _BITS)) - 1
-        length += 1
-        repeated = np.bincount(grams)[grams] > 1
-        last_roles = roles[firsts + length - 1]
-        closes = (last_roles == WORD) | ((last_roles == PARTICLE) & (roles[firsts] == WORD))
-        kept = closes & repeated if length > 1 else closes
-        found.append((grams[kept] + length * MOST_TOKENS, firsts[kept]))
-        following = firsts + length
-        grows = repeated & (roles[following] != BARRIER)
-        grows &= (reach[following] - reach[firsts] < _MOST_WORDS - 0.99) & (
-            length < 3 * _MOST_WORDS
-        )
+        counts, lasts = np.bincount(grams)[grams], firsts + length - 1
+        grips = np.ones(len(firsts))
+        if length > 1 and overlaps.any():
+            for is_pair, rest in ((overlaps[firsts + 1], firsts + 1), (overlaps[lasts], firsts)):
+                grips *= counts / np.maximum(shorter_counts[rest] * is_pair, counts)
+        shorter_counts[firsts] = counts
+
+        kept = (roles[lasts] == WORD) | ((roles[lasts] == PARTICLE) & (roles[firsts] == WORD))
+        kept &= counts >= min(length, 2)
+        found.append((grams[kept] | length << _BITS, firsts[kept], grips[kept]))
+        has_room = reach[lasts + 1] - reach[firsts] < _MOST_WORDS - 0.99
+        grows = (counts > 1) & (roles[lasts + 1] != BARRIER) & has_room
         firsts, grams = firsts[grows], grams[grows]
-    grams, firsts = map(np.concatenate, zip(*found, strict=True))
-    return np.cumsum(run_starts(grams)) - 1, firsts, grams >> _BITS
+        if not len(firsts):
+            break
+    grams, firsts, grips = map(np.concatenate, zip(*found, strict=True))
+    return np.cumsum(run_starts(grams)) - 1, firsts, grams >> _BITS, grips
 
 
 def _commonest(ids: np.ndarray, contexts: np.ndarray, n_phrases: int) -> np.ndarray:

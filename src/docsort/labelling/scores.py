@@ -14,7 +14,7 @@ _SMOOTHING = 0.06
 _SIBLINGS_SHARE = 0.6  # Of the background that a group with siblings is set against.
 _SHARED_WORD_CONTRAST = 0.02
 _LENGTH_COST = 0.2
-_LEAST_FRESHNESS = 0.3
+_LEAST_FRESHNESS = _LEAST_WHOLENESS = 0.3  # For a term.
 
 
 class TermScores(NamedTuple):
@@ -67,6 +67,8 @@ class Candidates:
     groups: np.ndarray
     bounds: np.ndarray
     lengths: np.ndarray
+    support: np.ndarray  # Roughly, the documents that use it in prose of their own.
+    exclusiveness: np.ndarray  # Near 1 when no other group uses it.
     as_name: np.ndarray
     as_key_term: np.ndarray
     as_centroid_term: np.ndarray
@@ -84,10 +86,14 @@ def score_phrases(
     new_phrase = run_starts(phrases.ids)
     starts = np.flatnonzero(new_phrase | run_starts(group_of[documents]))
     bounds = np.append(starts, len(documents))
-    n_documents = _range_sums(new_phrase | run_starts(documents), starts, bounds[1:])
+    n_uses, first_uses = np.diff(bounds), new_phrase | run_starts(documents)
+    n_documents = _range_sums(first_uses, starts, bounds[1:])
+    voice = _range_sums(stream.voices[phrases.firsts], starts, bounds[1:]) / n_uses
     # Repeats within a document count for a little, and for everything in a group of one.
-    support = n_documents - 0.7 + 0.3 * np.log(np.diff(bounds) / n_documents)
+    support = voice * (n_documents - 0.7 + 0.3 * np.log(n_uses / n_documents))
     ids, firsts = phrases.ids[starts], phrases.firsts[starts]
+    groups = group_of[documents[starts]]
+    coverage = n_documents / np.bincount(group_of)[groups]
     lengths = phrases.lengths[ids]
 
     def total(values: np.ndarray) -> np.ndarray:
@@ -103,12 +109,21 @@ def score_phrases(
     # A term is one word. Without spaces, that is a whole run of pairs that its first pair implies.
     is_word = _range_sums(stream.overlaps, firsts + 1, firsts + lengths) == lengths - 1
     implied = phrases.counts[ids] / np.bincount(stream.symbols)[stream.symbols[firsts]]
-    as_term = np.where(stream.paired[firsts], wholeness * np.sqrt(implied), 1.0) / width
-    as_term *= is_word & (freshness > _LEAST_FRESHNESS)
+    as_term = (
+        np.where(
+            stream.paired[firsts],
+            wholeness * np.sqrt(implied) * (wholeness > _LEAST_WHOLENESS),
+            1.0,
+        )
+        / width
+    )
+    as_term *= is_word & (freshness * np.sqrt(voice) > _LEAST_FRESHNESS)
     return Candidates(
-        groups=group_of[documents[starts]],
+        groups=groups,
         bounds=bounds,
         lengths=lengths,
+        support=support,
+        exclusiveness=coverage / np.bincount(ids, coverage)[ids],
         as_name=telling * wholeness * freshness / width**_LENGTH_COST,
         as_key_term=telling * as_term,
         as_centroid_term=total(centroid) * as_term,

@@ -1,12 +1,14 @@
 """Texts as one stream of tokens, each with the part that it may play in a name."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import stopwordsiso
+from scipy import sparse
 
-from docsort.text.characters import HAN, HIRAGANA, PUNCTUATION, character_kinds
+from docsort.similarity.rows import distinct_rows
+from docsort.text.characters import HAN, HIRAGANA, PUNCTUATION, SOUTHEAST_ASIAN, character_kinds
 from docsort.text.space import DROPPED, TermSpace
 from docsort.text.terms import fold
 from docsort.text.tokenizer import tokenize, utf8
@@ -34,6 +36,8 @@ _PARTICLES = {"en": "up down out off back away"}
 _HAN_WIDTH, _SYLLABIC_WIDTH = 0.6, 0.35
 _COMMON_WORD_WORTH = 0.6
 _NUMBER_WORTH = 0.2
+_ASIDE_VOICE = 0.05
+_LONGEST_HEADER = 40  # Tokens.
 
 
 @dataclass
@@ -43,10 +47,11 @@ class Stream:
     symbols: equal for tokens with the same term, or else the same folded spelling.
     terms: the column in the term space; negative where there is none.
     starts, stops: the token's bytes in `text`.
-    paired: it is a character pair of a script without spaces.
+    initials, kinds: the code point and kind (see text.characters) of its first character.
     overlaps: it shares a character with the token before.
     widths: its length in words.
     worth: from 0 to 1, how much a word of its kind tells a reader.
+    voices: from 0 to 1, how far its line is the author's own prose.
     """
 
     text: bytes
@@ -57,10 +62,16 @@ class Stream:
     starts: np.ndarray
     stops: np.ndarray
     initials: np.ndarray
-    paired: np.ndarray
+    kinds: np.ndarray
     overlaps: np.ndarray
     widths: np.ndarray
     worth: np.ndarray
+    voices: np.ndarray
+
+    @cached_property
+    def paired(self) -> np.ndarray:
+        """Tokens of scripts without spaces, which come as overlapping pairs of characters."""
+        return self.kinds >= HAN
 
     def spell(self, first: int, length: int) -> str:
         """A run of tokens as the document wrote it."""
@@ -84,7 +95,9 @@ def read_stream(texts: list[str], space: TermSpace) -> Stream:
     roles, worth = _roles_of_forms(folded, terms, initials, kinds, space)
     numbers: dict[int | str, int] = {}
     keys = zip(terms.tolist(), folded, strict=True)
-    symbols = [numbers.setdefault(word if term < 0 else term, len(numbers)) for term, word in keys]
+    symbol_of = [
+        numbers.setdefault(word if term < 0 else term, len(numbers)) for term, word in keys
+    ]
 
     gaps = np.concatenate([[1], starts[1:] - stops[:-1]])
     roles, paired, overlaps = roles[ids], (kinds >= HAN)[ids], gaps < 0
@@ -92,22 +105,23 @@ def read_stream(texts: list[str], space: TermSpace) -> Stream:
     widths[roles == JOINER] = 0
     glued = gaps[1:] == 0
     roles[1:-1][(roles[1:-1] == JOINER) & ~(glued[:-1] & glued[1:])] = BARRIER
-    roles[_in_address(initials[ids], (gaps == 0) & ~paired) | _in_quotation(initials[ids])] = (
-        BARRIER
-    )
+    symbols, initials = np.array(symbol_of)[ids], initials[ids]
+    in_address = _in_address(initials, (gaps == 0) & ~paired)
+    roles[in_address] = BARRIER
     return Stream(
         text=utf8(joined),
-        symbols=np.array(symbols)[ids],
+        symbols=symbols,
         terms=terms[ids],
         roles=roles,
         documents=np.searchsorted(ends, starts),
         starts=starts,
         stops=stops,
-        initials=initials[ids],
-        paired=paired,
+        initials=initials,
+        kinds=kinds[ids],
         overlaps=overlaps,
         widths=widths,
         worth=worth[ids],
+        voices=_voices(symbols, initials, in_address),
     )
 
 
@@ -129,10 +143,14 @@ def _roles_of_forms(
         fold(list(space.settings.extra_stop_words), language), BARRIER
     )
     is_number = np.array([word.isdigit() for word in folded])
-    is_common = np.array([word in common or len(word) < 2 for word in folded])
+    is_letter = np.array([len(word) < 2 for word in folded])
+    is_common = is_letter | np.array([word in common for word in folded])
     is_kana = kinds == HIRAGANA  # Mostly endings and particles.
 
-    roles = np.where(terms == DROPPED, STOP_WORD, np.where(is_number | is_kana, PARTICLE, WORD))
+    roles = np.where(is_number | is_kana, PARTICLE, WORD)
+    # The pairs that spell Thai stop words also start and end a great many other words.
+    roles[(terms == DROPPED) & (kinds < SOUTHEAST_ASIAN)] = STOP_WORD
+    roles[is_letter & (initials >= ord("a")) & (initials <= ord("z"))] = STOP_WORD
     listed = np.array([special.get(word, -1) for word in folded])
     roles = np.where(listed >= 0, listed, roles).astype(np.uint8)
     roles[kinds == PUNCTUATION] = BARRIER
@@ -150,8 +168,16 @@ def _in_address(initials: np.ndarray, glued: np.ndarray) -> np.ndarray:
     return np.bincount(runs, signs)[runs] > 0
 
 
-def _in_quotation(initials: np.ndarray) -> np.ndarray:
-    """Tokens of a line that starts with ">", as replies quote a message."""
+def _voices(symbols: np.ndarray, initials: np.ndarray, in_address: np.ndarray) -> np.ndarray:
+    """Discount repeated lines, quotations, the lines that introduce them, and lines of addresses."""
     breaks = initials == ord("\n")
-    quoted = np.append(initials[1:], 0)[breaks] == ord(">")
-    return quoted[np.cumsum(breaks) - 1]
+    starts, lines = np.flatnonzero(breaks), np.cumsum(breaks) - 1
+    stops = np.append(starts[1:], len(lines))
+    is_quoted = np.append(initials[1:], 0)[starts] == ord(">")
+    introduces = (initials[stops - 1] == ord(":")) & np.roll(is_quoted, -1)
+    has_address = np.bincount(lines, in_address & (initials == ord("@"))) > 0
+    is_aside = is_quoted | ((introduces | has_address) & (stops - starts <= _LONGEST_HEADER))
+
+    words = np.ones(len(lines), np.float32), symbols, np.append(starts, len(lines))
+    _, same_line, copies = distinct_rows(sparse.csr_matrix(words))
+    return (np.where(is_aside, _ASIDE_VOICE, 1) / np.sqrt(copies[same_line]))[lines]

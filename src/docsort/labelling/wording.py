@@ -1,24 +1,28 @@
 """Put a group's best phrases into words: its name, key terms and centroid terms."""
 
-from collections import Counter
-from collections.abc import Container, Iterator
+from collections import defaultdict
+from collections.abc import Container
 from typing import NamedTuple
 
 import numpy as np
 
 from docsort.labelling.phrases import Phrases
 from docsort.labelling.scores import Candidates
-from docsort.labelling.stream import BARRIER, WORD, Stream
+from docsort.labelling.stream import BARRIER, NEGATION, WORD, Stream
+from docsort.text.space import DROPPED
 
 N_TERMS = 10
-_SHORTLIST = 30
+_SHORTLIST = 50
 _MOST_PARTS = 3
 _MOST_CHARACTERS = 48
 LONGEST_PART = 40
-# A further phrase must score this share of the first: the higher, the more the name already covers.
-_NEEDED_UNCOVERED, _NEEDED_COVERED = 0.15, 0.6
+# A further phrase must score this share of the first: the more, the surer the name is already.
+_NEEDED_UNSURE, _NEEDED_SURE = 0.1, 0.5
 _COVERED_DISCOUNT = 0.5
-_SPELLINGS_COMPARED = 25
+# A longer phrase may stand for the phrases that it holds if it has this share of their support.
+_EXTENDING_SHARE, _JOINING_SHARE = 0.27, 0.1
+_LEAST_REWORDED_SCORE = 0.35  # As a share of the score of the phrase that it extends.
+_SPELLINGS_COMPARED = 50
 _SHARED_ROOT = 5  # Letters in common at the start, as in "Israel" and "Israeli".
 
 
@@ -26,6 +30,8 @@ class _Part(NamedTuple):
     text: str
     words: frozenset[int]
     documents: frozenset[int]
+    support: float
+    score: float
 
 
 def name_key(name: str) -> frozenset[str]:
@@ -43,6 +49,10 @@ class Wording:
         order = np.argsort(candidates.groups, kind="stable")
         edges = np.searchsorted(candidates.groups[order], np.arange(1, n_groups))
         self._of_group = np.split(order, edges)
+        tells = ((stream.roles == WORD) & (stream.terms != DROPPED)) | (stream.roles == NEGATION)
+        self._telling_words = np.where(tells, stream.symbols, -1)
+        # After a mark, a capital may only be starting a sentence.
+        self._spelling_votes = stream.voices * np.where(np.roll(stream.roles, 1) == BARRIER, 0.2, 1)
         self._spelled: dict[int, str] = {}
 
     def key_terms(self, group: int) -> list[str]:
@@ -53,41 +63,62 @@ class Wording:
 
     def name(self, group: int, n_documents: int, taken: Container[frozenset[str]]) -> str:
         """The best phrase, and more while they add enough or the name is `taken`. May be empty."""
-        parts: list[str] = []
-        for text, is_wanted in self._next_parts(group, n_documents):
-            name = ", ".join(parts)
-            has_room = len(parts) < _MOST_PARTS and len(name) + len(text) + 2 <= _MOST_CHARACTERS
-            if parts and not (is_wanted and has_room) and name_key(name) not in taken:
-                break
-            parts.append(text)
-        return ", ".join(parts)
-
-    def _next_parts(self, group: int, n_documents: int) -> Iterator[tuple[str, bool]]:
-        """Phrases in turn, each the best addition to those before, and whether it is worth it."""
         scores = self._candidates.as_name
-        waiting = self._best(group, scores, _SHORTLIST)
-        best_score = scores[waiting[0]] if waiting else 0.0
-        chosen: list[_Part] = []
+        shortlist = self._best(group, scores, _SHORTLIST)
+        longer = [candidate for candidate in shortlist if self._candidates.lengths[candidate] > 1]
+        parts: list[_Part] = []
         covered: frozenset[int] = frozenset()
-        while len(chosen) <= _MOST_PARTS:
-            best_gain, best = 0.0, None
-            for candidate in waiting:
-                if scores[candidate] <= best_gain:
-                    break
-                part = self._part(candidate)
-                if len(part.text) > LONGEST_PART or any(_echoes(part, old) for old in chosen):
-                    continue
-                known = len(part.documents & covered) / len(part.documents)
-                gain = scores[candidate] * (1 - _COVERED_DISCOUNT * known)
-                if gain > best_gain:
-                    best_gain, best = gain, part
-            if best is None:
-                return
-            coverage = len(covered) / n_documents
-            needed = _NEEDED_UNCOVERED + (_NEEDED_COVERED - _NEEDED_UNCOVERED) * coverage**2
-            yield best.text, best_gain >= needed * best_score * (1 - _COVERED_DISCOUNT * coverage)
-            chosen.append(best)
-            covered |= best.documents
+        doubt = 1.0  # That the name so far would fit another group as well.
+        for _ in range(_MOST_PARTS + 1):
+            sureness = len(covered) / n_documents * (1 - doubt)
+            needed = _NEEDED_UNSURE + (_NEEDED_SURE - _NEEDED_UNSURE) * sureness
+            is_settled = bool(parts) and name_key(_joined(parts)) not in taken
+            least = needed * scores[shortlist[0]] if is_settled else 0.0
+            candidate = self._best_addition(shortlist, parts, covered, least)
+            if candidate is None:
+                break
+            part = self._part(candidate)
+            grown = self._reworded(parts, part, longer)
+            if is_settled and (len(grown) > _MOST_PARTS or len(_joined(grown)) > _MOST_CHARACTERS):
+                break
+            parts, covered = grown, covered | part.documents
+            doubt *= 1 - self._candidates.exclusiveness[candidate]
+        return _joined(parts)
+
+    def _best_addition(
+        self, shortlist: list[int], parts: list[_Part], covered: frozenset[int], least: float
+    ) -> int | None:
+        """The candidate that says most that is new, if its gain is above `least`."""
+        best = None
+        for candidate in shortlist:
+            score = self._candidates.as_name[candidate]
+            if score <= least:
+                break
+            part = self._part(candidate)
+            known = len(part.documents & covered) / len(part.documents)
+            gain = score * (1 - _COVERED_DISCOUNT * known)
+            is_usable = gain > least and len(part.text) <= LONGEST_PART
+            if is_usable and not any(_echoes(part, old) for old in parts):
+                least, best = gain, candidate
+        return best
+
+    def _reworded(self, parts: list[_Part], new: _Part, longer: list[int]) -> list[_Part]:
+        """`parts` and `new`, said as the documents would: "card not working" for "card, working"."""
+        for candidate in longer:
+            if not new.words < self._words(candidate):
+                continue
+            phrase = self._part(candidate)
+            held = [part for part in parts if part.words <= phrase.words]
+            rest = [part for part in parts if part not in held]
+            least = min(part.support for part in [new, *held])
+            share = _JOINING_SHARE if held else _EXTENDING_SHARE
+            is_usual = phrase.support >= max(share * least, min(least, 2))
+            is_good = phrase.score >= _LEAST_REWORDED_SCORE * new.score
+            is_usable = is_usual and is_good and len(phrase.text) <= LONGEST_PART
+            if is_usable and not any(_echoes(phrase, part) for part in rest):
+                place = parts.index(held[0]) if held else len(rest)
+                return [*rest[:place], phrase, *rest[place:]]
+        return [*parts, new]
 
     def _best(self, group: int, scores: np.ndarray, count: int) -> list[int]:
         own = self._of_group[group]
@@ -111,24 +142,34 @@ class Wording:
         bounds = self._candidates.bounds
         return self._phrases.firsts[bounds[candidate] : bounds[candidate + 1]]
 
+    def _words(self, candidate: int) -> frozenset[int]:
+        first = self._phrases.firsts[self._candidates.bounds[candidate]]
+        words = self._telling_words[first : first + self._candidates.lengths[candidate]]
+        return frozenset(words.tolist()) - {-1}
+
     def _part(self, candidate: int) -> _Part:
-        stream, firsts = self._stream, self._firsts(candidate)
-        tokens = slice(firsts[0], firsts[0] + self._candidates.lengths[candidate])
-        words = stream.symbols[tokens][stream.roles[tokens] == WORD]
-        documents = stream.documents[firsts]
+        documents = self._stream.documents[self._firsts(candidate)]
         return _Part(
-            self._spell(candidate), frozenset(words.tolist()), frozenset(documents.tolist())
+            self._spell(candidate),
+            self._words(candidate),
+            frozenset(documents.tolist()),
+            self._candidates.support[candidate],
+            self._candidates.as_name[candidate],
         )
 
     def _spell(self, candidate: int) -> str:
-        """The group's usual spelling. After a mark, a capital may only be starting a sentence."""
+        """The group's usual spelling."""
         if candidate not in self._spelled:
             stream, length = self._stream, self._candidates.lengths[candidate]
-            votes: Counter[str] = Counter()
+            votes: dict[str, float] = defaultdict(float)
             for first in self._firsts(candidate)[:_SPELLINGS_COMPARED].tolist():
-                votes[stream.spell(first, length)] += 1 if stream.roles[first - 1] == BARRIER else 3
+                votes[stream.spell(first, length)] += self._spelling_votes[first]
             self._spelled[candidate] = max(votes, key=lambda text: (votes[text], text))
         return self._spelled[candidate]
+
+
+def _joined(parts: list[_Part]) -> str:
+    return ", ".join(part.text for part in parts)
 
 
 def _echoes(part: _Part, other: _Part) -> bool:
