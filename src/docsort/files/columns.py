@@ -1,7 +1,7 @@
 """Which columns hold the text, the title, the id and the label."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -11,10 +11,10 @@ from docsort.files.cells import as_text, cell_text
 from docsort.files.documents import Documents
 from docsort.progress import notice
 
-_TEXT_NAMES = ("text", "teks", "body", "content", "contents", "document", "isi")
+TEXT_NAMES = ("text", "teks", "body", "content", "contents", "document", "isi")
 _TITLE_NAMES = ("title", "subject", "headline", "judul")
 _ID_NAMES = ("id", "_id", "doc_id", "docid", "document_id", "docno")
-USUAL_NAMES = (*_TEXT_NAMES, *_TITLE_NAMES, *_ID_NAMES)
+USUAL_NAMES = (*TEXT_NAMES, *_TITLE_NAMES, *_ID_NAMES)
 _SAMPLE_ROWS = 1000
 _CLEAR_LEAD = 2  # the evident column has this many times the words of the next
 
@@ -35,6 +35,7 @@ class Columns:
 
         names = dict.fromkeys(name for name in (self.title, *self.text) if name is not None)
         parts = [_prose(find_column(table, name, source)).replace("", None) for name in names]
+        parts = parts or [pl.repeat("", table.height, eager=True)]
         joined = pl.select(pl.concat_str(parts, separator="\n", ignore_nulls=True)).to_series()
         labels, label_sets = trimmed(self.label), None
         if labels and (label_sets := _label_sets(labels)):
@@ -57,6 +58,9 @@ def choose_columns(
     title: str | None = None,
     id: str | None = None,
     label: str | None = None,
+    *,
+    ignored: Collection[str] = (),
+    needs_text: bool = True,
 ) -> Columns:
     """Check the columns asked for, and fill in the evident ones. A label is never guessed."""
 
@@ -66,22 +70,24 @@ def choose_columns(
     texts = tuple(find_column(table, name, source).name for name in text)
     title, id, label = exact(title), exact(id), exact(label)
     fields = _fields(table)
-    free = [name for name in fields if name not in (*texts, title, id, label)]
-    guesses = []
-    if id is None and (id := _first_named(free, _ID_NAMES)):
-        guesses.append(f"{id!r} as the id")
+    free = [name for name in fields if name not in (*texts, title, id, label, *ignored)]
+    guesses = {"text": None, "title": None, "id": None if id else _first_named(free, _ID_NAMES)}
     if not texts:
-        candidates = [fields[name] for name in free if name != id]
-        heading = None if title else _first_named(free, _TITLE_NAMES)
-        texts = (_evident_text(candidates, heading or title, list(fields), source),)
-        if heading and heading not in texts:
-            title = heading
-            guesses.insert(0, f"{title!r} as the title")
-        if len(fields) > 1 or name_key(texts[0]) != "text":
-            guesses.insert(0, f"{texts[0]!r} as the text")
-    if guesses:
-        notice(f"Using column {', '.join(guesses)}.")
-    return Columns(texts, title, id, label)
+        heading = title or _first_named(free, _TITLE_NAMES)
+        candidates = [fields[name] for name in free if name != guesses["id"]]
+        alone = len(fields) == len(candidates) == 1
+        found = free[0] if alone else _evident_text(candidates, heading)
+        if found is None and needs_text:
+            raise DocsortError(
+                f"{source or 'The table'} has no evident text column among {_listed(fields)}. "
+                "Name one with --text (text= in Python)."
+            )
+        texts = () if found is None else (found,)
+        guesses["text"] = None if alone and found == "text" else found
+        guesses["title"] = None if heading in (title, found) else heading
+    if said := [f"{name!r} as the {role}" for role, name in guesses.items() if name]:
+        notice(f"Using column {', '.join(said)}.")
+    return Columns(texts, title or guesses["title"], id or guesses["id"], label)
 
 
 def find_column(table: pl.DataFrame, name: str, source: str = "") -> pl.Series:
@@ -122,17 +128,13 @@ def _first_named(names: Sequence[str], wanted: Sequence[str]) -> str | None:
     return next((name for key in wanted for name in names if name_key(name) == key), None)
 
 
-def _evident_text(
-    candidates: list[pl.Series], title: str | None, names: list[str], source: str
-) -> str:
+def _evident_text(candidates: list[pl.Series], title: str | None) -> str | None:
     """The column that is named like text, or else has by far the most words."""
-    if len(names) == len(candidates) == 1:
-        return names[0]
     words = {column.name: _word_count(column) for column in candidates if column.name != title}
     ranked = sorted((name for name in words if words[name]), key=lambda name: -words[name])
     # `document` or `content` may hold a file name or a type; `text` is taken at its word.
     wordy = [name for name in ranked if words[name] * _CLEAR_LEAD >= words[ranked[0]]]
-    named = _first_named(list(words), ["text"]) or _first_named(wordy, _TEXT_NAMES)
+    named = _first_named(list(words), ["text"]) or _first_named(wordy, TEXT_NAMES)
     if named:
         return named
     if len(wordy) == 1:
@@ -142,12 +144,7 @@ def _evident_text(
             f"The text could be in {_listed(wordy)}. Choose with --text (text= in Python); "
             "give several to join them."
         )
-    if title:
-        return title
-    raise DocsortError(
-        f"{source or 'The table'} has no evident text column among {_listed(names)}. "
-        "Name one with --text (text= in Python)."
-    )
+    return title
 
 
 def _word_count(column: pl.Series) -> int:

@@ -44,22 +44,23 @@ class Layout:
     header: int
     header_end: int
 
-    def is_table(self, wanted: Collection[str]) -> bool:
-        """Whether text of unknown format starts with a header, and so is not a document a line."""
-        header = self.rows[self.header]
-        return self.header == 0 and has_name(header, wanted)
+    def is_table(self, wanted: Collection[str], *, names_only: bool) -> bool:
+        """Whether text of unknown format is a table, and not one document a line."""
+        names = self.rows[0]
+        widths = [len(row) for row in self.rows[1:] if row]
+        if self.header or len(names) == 1:
+            return not (self.header or names_only) and has_name(names, wanted)
+        if has_name(names, wanted):
+            return 2 * widths.count(len(names)) >= len(widths) - 1
+        brief = all(len(name.split()) <= 2 for name in names) and not self.padded
+        # The sample may end inside its last row.
+        return brief and not names_only and set(widths[:-1]) == {len(names)}
 
-    def is_regular(self) -> bool:
-        """Whether short names head rows that are all equally wide."""
-        widths = {len(row) for row in self.rows[:-1] if row}
-        brief = all(len(cell.split()) <= 2 and cell[:1] != " " for cell in self.rows[0])
-        return len(self.rows) > 2 and brief and len(widths) == 1 and widths != {1}
 
-
-def find_layout(text: TextIO, wanted: Collection[str], separator: str = "") -> Layout | None:
+def find_layout(text: TextIO, wanted: Collection[str], usual: str = ",") -> Layout | None:
     """The layout of the start of the text, which is then rewound. None if it is blank."""
     sample = text.read(_SAMPLE_CHARACTERS)
-    separator = separator or _sniff(sample)
+    separator = _sniff(sample) or usual
     sample += text.readline(BLOCK_CHARACTERS)
     text.seek(0)
     reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
@@ -100,10 +101,10 @@ def read_delimited(text: TextIO, layout: Layout) -> Iterator[pl.DataFrame]:
 def _sniff(sample: str) -> str:
     from clevercsv import Sniffer
 
-    whole_lines = sample[: sample.rfind("\n") + 1] or sample
+    whole_lines = (sample[: sample.rfind("\n") + 1] or sample).replace("\0", "")
     dialect = Sniffer().sniff(whole_lines, delimiters=_SEPARATORS)
     found = dialect and dialect.delimiter
-    return found if found and found in _SEPARATORS else ","
+    return found if found and found in _SEPARATORS else ""
 
 
 def _next_block(text: TextIO) -> str:

@@ -9,6 +9,7 @@ from docsort.files.columns import USUAL_NAMES, name_key
 from docsort.progress import counted, notice
 
 HEADER_SEARCH_ROWS = 20
+_LONGEST_NAME = 4  # words; a longer one may be a survey's question, or no name at all
 
 Row = Sequence[Any]
 
@@ -54,6 +55,8 @@ def column_names(rows: Sequence[Row], header: int) -> list[str]:
         title = " ".join(map(cell_text, above[0])).strip()[:60]
         notice(f"Skipped {counted(len(above), 'row')} above the header, starting {title!r}.")
     given = [cell_text(cell) for cell in rows[header]]
+    if not has_name(given, ()) and any(len(cell.split()) > _LONGEST_NAME for cell in given):
+        notice("The first row is taken as the header. If it is a document, add a header above it.")
     names: dict[str, None] = {}
     for number, cell in enumerate(given, 1):
         name = cell if cell.strip() else f"column_{number}"

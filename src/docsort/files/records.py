@@ -9,6 +9,7 @@ import polars as pl
 
 from docsort.errors import DocsortError
 from docsort.files.cells import TOO_DEEP, table_of, table_of_records
+from docsort.files.columns import TEXT_NAMES
 from docsort.progress import notice
 
 BLOCK_CHARACTERS = 2**22
@@ -16,26 +17,33 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 def read_lines(text: TextIO) -> Iterator[pl.DataFrame]:
-    while lines := text.readlines(BLOCK_CHARACTERS):
-        yield pl.Series("text", lines).str.strip_chars_end("\r\n").to_frame()
+    """A row a line. Blank lines keep their place, but for those that end the file."""
+    blank: list[str] = []
+    while block := text.readlines(BLOCK_CHARACTERS):
+        end = next((n for n in range(len(block), 0, -1) if block[n - 1].strip()), 0)
+        if end:
+            yield pl.Series("text", blank + block[:end]).str.strip_chars_end("\r\n").to_frame()
+            blank = []
+        blank += block[end:]
 
 
-def read_json_lines(text: TextIO) -> Iterator[pl.DataFrame]:
+def read_json(text: TextIO) -> Iterator[pl.DataFrame]:
+    """One JSON value, or JSON Lines: the content decides, since the extensions get mixed up."""
+    filled = (line for line in iter(text.readline, "") if line.strip())
+    first, more = next(filled, ""), next(filled, "")
+    text.seek(0)
+    if more and _is_json(first):
+        yield from _read_json_lines(text)
+    elif first:
+        yield _table_of_json(_parse(text.read()))
+
+
+def _read_json_lines(text: TextIO) -> Iterator[pl.DataFrame]:
     first = 1
     while lines := text.readlines(BLOCK_CHARACTERS):
         numbered = enumerate(lines, first)
         yield _table_of_items([_parse(line, number) for number, line in numbered if line.strip()])
         first += len(lines)
-
-
-def read_json(text: TextIO) -> Iterator[pl.DataFrame]:
-    """One JSON value, or JSON Lines under the wrong extension."""
-    many = _is_object(text.readline()) and bool(text.read(1000).strip())
-    text.seek(0)
-    if many:
-        yield from read_json_lines(text)
-    elif (content := text.read()).strip():
-        yield _table_of_json(_parse(content))
 
 
 def starts_like_json(text: TextIO) -> bool:
@@ -45,12 +53,12 @@ def starts_like_json(text: TextIO) -> bool:
     return bool(re.match(r'\s*(\{\s*"|\[\s*[{"])', start))
 
 
-def _is_object(line: str) -> bool:
-    """Whether a line is a whole object, as in JSON Lines."""
+def _is_json(line: str) -> bool:
     try:
-        return line.lstrip().startswith("{") and bool(_parse(line))
+        _parse(line)
     except DocsortError:
         return False
+    return True
 
 
 def _parse(content: str, line: int | None = None) -> Any:
@@ -77,6 +85,8 @@ def _table_of_json(value: Any) -> pl.DataFrame:
     if not isinstance(value, dict):
         return _table_of_items(value if isinstance(value, list) else [value])
     parts = list(value.values())
+    if any(isinstance(value.get(name), str) for name in TEXT_NAMES):
+        return _table_of_items([value])
     if wrapped := _lists_of_records(value):
         if len(wrapped) > 1:
             raise DocsortError(

@@ -5,6 +5,7 @@ import gzip
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TextIO
 
@@ -47,14 +48,20 @@ def tables_in(path: Path, wanted: Collection[str]) -> tuple[Iterator[pl.DataFram
 
 
 def _read_file(path: Path, wanted: Collection[str]) -> Iterator[pl.DataFrame]:
+    with reading(path), opened(path) as file:
+        yield from _read_bytes(file, suffix_of(path), wanted)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong with a file into an error that names it and the cause."""
     try:
-        with opened(path) as file:
-            yield from _read_bytes(file, suffix_of(path), wanted)
+        yield
         return
     except DocsortError as error:
         cause = str(error)
     except UnicodeError:
-        cause = "It mixes encodings, or is damaged. Save it as UTF-8."
+        cause = "It is not text, or mixes encodings. Save it as UTF-8."
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
         cause = f"It is damaged or cut short ({error})."
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
@@ -86,17 +93,15 @@ def _read_bytes(file: IO[bytes], suffix: str, wanted: Collection[str]) -> Iterat
 
 
 def _read_text(text: TextIO, suffix: str, wanted: Collection[str]) -> Iterator[pl.DataFrame]:
-    if suffix in (".jsonl", ".ndjson"):
-        return records.read_json_lines(text)
     known = suffix in _TABLES
-    if suffix == ".json" or (not known and records.starts_like_json(text)):
+    if suffix in (".json", ".jsonl", ".ndjson") or (not known and records.starts_like_json(text)):
         return records.read_json(text)
-    layout = find_layout(text, wanted, "\t" if suffix in (".tsv", ".tab") else "")
+    layout = find_layout(text, wanted, "\t" if suffix in (".tsv", ".tab") else ",")
     if layout is None:
         return records.read_lines(text)
     if known:
         return read_delimited(text, layout)
-    if layout.is_table(wanted) or (suffix != ".txt" and layout.is_regular()):
+    if layout.is_table(wanted, names_only=suffix == ".txt"):
         notice("Reading a table whose first row is its header.")
         return read_delimited(text, layout)
     if suffix != ".txt":

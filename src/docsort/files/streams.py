@@ -67,9 +67,8 @@ def decoded(file: IO[bytes]) -> io.TextIOWrapper:
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         exclude_encodings=["utf-7"],
     )["encoding"]
-    if encoding is None:
-        raise DocsortError("It holds binary data, not text.")
-    return io.TextIOWrapper(file, "utf-8" if encoding == "ascii" else encoding, newline="")
+    # Only the start was examined: where it shows no encoding, the rest may still be UTF-8.
+    return io.TextIOWrapper(file, "utf-8" if encoding in (None, "ascii") else encoding, newline="")
 
 
 def _expand(file: IO[bytes], expanded: IO[bytes]) -> IO[bytes]:
