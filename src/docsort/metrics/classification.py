@@ -39,7 +39,7 @@ def confusion_matrix(gold: sparse.csr_matrix, predicted: sparse.csr_matrix) -> n
 
 
 def calibration_error(confidence: np.ndarray, correct: np.ndarray, n_bins: int = 15) -> float:
-    """Expected calibration error: the gap between confidence and accuracy, over equal-width bins."""
+    """Expected calibration error: the gap between confidence and accuracy, in equal bins."""
     confidence = np.asarray(confidence, np.float64)
     bins = np.minimum((confidence * n_bins).astype(np.int64), n_bins - 1)
     gaps = np.bincount(bins, confidence - np.asarray(correct))

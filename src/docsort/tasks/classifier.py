@@ -96,7 +96,7 @@ class Classifier:
         return self.sort(texts, min_confidence, n_jobs).predicted
 
     def predict_proba(self, texts: Any, n_jobs: int | None = None) -> np.ndarray:
-        """Probabilities (texts, classes). Rules alone give their scores, which need not sum to 1."""
+        """Probabilities (texts, classes). Rules alone give scores, which need not sum to 1."""
         with use_threads(n_jobs):
             return self._weigh(as_texts(texts))[0].probabilities
 

@@ -1,6 +1,7 @@
 """Judge a classifier on labelled documents, or judge methods by cross-validation."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,13 @@ import numpy as np
 from docsort.classification.folds import assign_folds
 from docsort.classification.labels import Label, Labels, as_list, classes_of, label_text, targets_of
 from docsort.embedding.encoder import Encoder, load_encoder
-from docsort.errors import DocsortError, check_count
+from docsort.errors import DocsortError, check_choice, check_count
+from docsort.files.documents import as_documents
 from docsort.progress import collect_notices, counted, notice, stage
 from docsort.tasks.classifier import Classifier
 from docsort.tasks.evaluation import Evaluation
 from docsort.tasks.examples import Examples, examples_of
-from docsort.tasks.train import LEARNING_METHODS, METHODS, check_options, train
+from docsort.tasks.train import LEARNING_METHODS, METHODS, OPTIONS, check_options, train
 from docsort.threads import use_threads
 
 __all__ = ["Evaluation", "compare", "cross_validate", "evaluate"]
@@ -31,7 +33,8 @@ def evaluate(
 ) -> Evaluation:
     """Score a classifier on documents that it was not trained on.
 
-    Given a method's name in place of a classifier, this is `cross_validate`.
+    Given a method's name in place of a classifier, this is `cross_validate`. Of the
+    `training` options, only `rules` and `encoder` also apply to a trained classifier.
     """
     if isinstance(model, str) and model in METHODS:
         shared = {"min_confidence": min_confidence, "separator": separator, "n_jobs": n_jobs}
@@ -41,6 +44,10 @@ def evaluate(
             "evaluate takes a classifier, from train or load, or one of the methods "
             f"{', '.join(METHODS)}. To judge a clustering, use validate."
         )
+    if (rules := training.pop("rules", None)) is not None:
+        model = model.with_rules(rules)
+    if (encoder := training.pop("encoder", None)) is not None:
+        model = model.with_encoder(encoder)
     if training:
         raise DocsortError(f"The model is trained already, so {min(training)} does not apply.")
     with collect_notices() as notices:
@@ -69,7 +76,6 @@ def cross_validate(
     folds: int = 5,
     min_confidence: float = 0,
     separator: str | None = None,
-    encoder: Any = None,
     seed: int = 0,
     n_jobs: int | None = None,
     **training: Any,
@@ -81,14 +87,16 @@ def cross_validate(
     """
     check_count("folds", folds, 2)
     check_count("seed", seed, 0)
-    check_options(method, encoder, {})
-    if method == "rules":
+    check_options(method, set(training).intersection(chain(*OPTIONS.values())))
+    if method == "rules":  # Rules learn nothing, so there is nothing to hold out.
         rules = train(method=method, separator=separator, **training)
         return evaluate(rules, texts, labels, min_confidence=min_confidence, n_jobs=n_jobs)
     with use_threads(n_jobs), collect_notices() as notices:
         examples = examples_of(texts, labels, separator)
         rows, fold_of_row = _split(examples, folds, seed)
-        training.update(encoder=_encoded_once(encoder, examples), separator=separator, seed=seed)
+        training.update(separator=separator, seed=seed)
+        if training.get("encoder") is not None:
+            training["encoder"] = _encoded_once(training["encoder"], examples)
         predicted: list[Labels] = [None] * len(rows)
         confidence, models = np.zeros(len(rows)), []
         for fold in range(fold_of_row.max() + 1):
@@ -113,16 +121,16 @@ def cross_validate(
 def compare(
     texts: Any, labels: Any = None, methods: Sequence[str] = LEARNING_METHODS, **shared: Any
 ) -> dict[str, Evaluation]:
-    """Cross-validate each method on the same folds. An `encoder` goes to "auto" alone."""
-    encoder = shared.pop("encoder", None)
+    """Cross-validate each method on the same folds. An option goes to the methods that take it."""
     for method in methods:
-        check_options(method, None if "auto" in methods else encoder, {})
-    return {
-        method: cross_validate(
-            texts, labels, method, encoder=encoder if method == "auto" else None, **shared
-        )
-        for method in methods
-    }
+        check_choice("method", method, METHODS)
+    documents, results = as_documents(texts), {}
+    taken = {name for method in methods for name in OPTIONS[method]}
+    for method in methods:
+        for_others = taken - set(OPTIONS[method])
+        options = {name: value for name, value in shared.items() if name not in for_others}
+        results[method] = cross_validate(documents, labels, method, **options)
+    return results
 
 
 def _split(examples: Examples, n_folds: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -139,10 +147,8 @@ def _split(examples: Examples, n_folds: int, seed: int) -> tuple[np.ndarray, np.
     return examples.rows[order], assign_folds(np.array(groups), strata, n_folds, seed)[order]
 
 
-def _encoded_once(encoder: Any, examples: Examples) -> Encoder | None:
+def _encoded_once(encoder: Any, examples: Examples) -> Encoder:
     """An encoder that looks up the examples' vectors, so that folds do not repeat the work."""
-    if encoder is None:
-        return None
     stage("Encoding")
     vectors = dict(zip(examples.texts, load_encoder(encoder).encode(examples.texts), strict=True))
     return Encoder(None, lambda texts: [vectors[text] for text in texts])

@@ -1,6 +1,6 @@
 """Learn to sort documents from labelled examples, from rules, or from both."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -24,7 +24,7 @@ BAYES_VARIANTS = {
 LEARNING_METHODS = ("auto", *BAYES_VARIANTS, "knn")
 METHODS = (*LEARNING_METHODS, "rules")
 OPTIONS = {
-    "auto": ("max_features",),
+    "auto": ("max_features", "encoder"),
     **dict.fromkeys(BAYES_VARIANTS, ("max_features", "alpha")),
     "knn": ("max_features", "n_neighbors", "weights", "metric"),
     "rules": (),
@@ -41,7 +41,6 @@ def train(
     method: str = "auto",
     *,
     rules: Any = None,
-    encoder: Any = None,
     separator: str | None = None,
     language: str | None = None,
     stop_words: Sequence[str] = (),
@@ -54,14 +53,15 @@ def train(
     labels: one a text, or a list a text for multi-label. Default: those read with the documents.
     method: "auto", "naive-bayes", "bernoulli-nb", "complement-nb", "knn" or "rules".
     rules: the text or path of a rules file. Alone they need no examples; else they override.
-    encoder: adds dense vectors to "auto": a model's name, a folder, an object or an array.
     separator: splits text labels, such as "wheat|corn", into several.
     stop_words: words to ignore. No others are: function words often decide a class.
-    options: `max_features`; `alpha` for Naive Bayes; `n_neighbors`, `weights`, `metric` for kNN.
+    options: `max_features`; `alpha` for Naive Bayes; `n_neighbors`, `weights`, `metric` for kNN;
+        for "auto", `encoder` adds dense vectors: a model's name, a folder, an object or an array.
     """
     if texts is None and rules is not None and method == "auto":
         method = "rules"
-    check_options(method, encoder, options)
+    options = {name: value for name, value in options.items() if value is not None}
+    check_options(method, options)
     check_count("seed", seed, 0)
     rule_set = None if rules is None else as_rules(rules, language)
     with use_threads(n_jobs), collect_notices() as notices:
@@ -74,26 +74,23 @@ def train(
         else:
             examples = examples_of(texts, labels, separator)
             wording = {"language": language, "extra_stop_words": stop_words}
-            classifier = _learn(examples, method, encoder, separator, wording, seed, options)
+            classifier = _learn(examples, method, separator, wording, seed, options)
             if rule_set:
                 classifier = classifier.with_rules(rule_set)
     classifier.notices = notices
     return classifier
 
 
-def check_options(method: str, encoder: Any, options: dict[str, Any]) -> None:
+def check_options(method: str, options: Iterable[str]) -> None:
     check_choice("method", method, METHODS)
     if unknown := sorted(set(options) - set(OPTIONS[method])):
         takes = ", ".join(OPTIONS[method]) or "none"
         raise DocsortError(f"The method {method!r} has no option {unknown[0]}. It takes: {takes}.")
-    if encoder is not None and method != "auto":
-        raise DocsortError(f'An encoder works with the method "auto", not {method!r}.')
 
 
 def _learn(
     examples: Examples,
     method: str,
-    encoder: Any,
     separator: str | None,
     wording: dict[str, Any],
     seed: int,
@@ -113,7 +110,7 @@ def _learn(
         model = TextBayes.fit(texts, targets, settings, variant, **options)
     else:
         settings, vectors = replace(features.SETTINGS, **wording), None
-        if encoder is not None:
+        if (encoder := options.get("encoder")) is not None:
             stage("Encoding")
             encoder = load_encoder(encoder)
             vectors = encoder.encode(examples.texts)[examples.rows]

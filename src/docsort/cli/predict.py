@@ -1,0 +1,96 @@
+"""`docsort predict`"""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from json import dumps
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from docsort.cli.options import Id, Jobs, Json, ModelFile, Output, Source, Text, Title
+from docsort.cli.output import print_json, print_table, working
+from docsort.cli.train_options import MinConfidence, Rules
+from docsort.progress import counted
+
+if TYPE_CHECKING:
+    from docsort.tasks.predict import SortedBatch
+
+Explain = Annotated[
+    bool, Option("--explain", help="Add a column of the main reasons for each decision.")
+]
+
+_CLASSES_SHOWN = 50
+
+
+def predict(
+    model: ModelFile,
+    source: Source,
+    output: Output = None,
+    min_confidence: MinConfidence = 0,
+    explain: Explain = False,
+    rules: Rules = None,
+    text: Text = None,
+    title: Title = None,
+    id: Id = None,
+    jobs: Jobs = None,
+    json: Json = False,
+) -> None:
+    """Sort documents with a saved classifier or clustering, a batch at a time.
+
+    Without -o, each document's id and result go to standard output as CSV.
+
+    Example: docsort predict tickets.model new.csv -o sorted.csv
+    """
+    from docsort.files.read import read_batches
+    from docsort.files.write import check_output, table_writer, with_results
+    from docsort.tasks.load import load
+    from docsort.tasks.predict import sort_batches
+    from docsort.threads import use_threads
+
+    check_output(output, [model, source, rules], table=True)
+    totals: Counter[str] = Counter()
+    with working(), use_threads(jobs):
+        batches = read_batches(source, text, title, id)
+        results = sort_batches(load(model), batches, min_confidence, rules=rules, explain=explain)
+        if output is None:
+            (_stream_json if json else _stream_csv)(results)
+            return
+        with table_writer(output) as writer:
+            for batch in results:
+                writer.write(with_results(batch.documents.table, **batch.columns))
+                totals.update(batch.names)
+    n_documents, n_unsorted = totals.total(), totals.pop("", 0)
+    if json:
+        print_json({"documents": n_documents, "unsorted": n_unsorted, "counts": totals})
+        return
+    heading = f"Wrote {counted(n_documents, 'document')} to {output}."
+    if len(totals) > _CLASSES_SHOWN:
+        heading += f" The {_CLASSES_SHOWN} commonest of {len(totals):,} results:"
+    unsorted = [("(unsorted)", n_unsorted)] if n_unsorted else []
+    print_table(["result", "documents"], [*totals.most_common(_CLASSES_SHOWN), *unsorted], heading)
+
+
+def _keyed(results: Iterable["SortedBatch"]) -> Iterator[dict[str, list]]:
+    """Each batch's results, after its ids or else its row numbers, counted from 0."""
+    done = 0
+    for documents, columns, _ in results:
+        rows = list(range(done, done := done + len(documents)))
+        yield ({"row": rows} if documents.ids is None else {"id": documents.ids}) | columns
+
+
+def _stream_csv(results: Iterable["SortedBatch"]) -> None:
+    from docsort.files.cells import table_of
+    from docsort.files.write import spreadsheet_safe
+
+    for number, columns in enumerate(_keyed(results)):
+        sys.stdout.write(spreadsheet_safe(table_of(columns)).write_csv(include_header=number == 0))
+
+
+def _stream_json(results: Iterable["SortedBatch"]) -> None:
+    for number, columns in enumerate(_keyed(results)):
+        records = [
+            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        ]
+        sys.stdout.write(("," if number else "[") + dumps(records)[1:-1])
+    sys.stdout.write("]\n")

@@ -1,0 +1,76 @@
+"""`docsort train`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from docsort.cli.options import Encoder, Jobs, Json, Label, Language, Seed, StopWords, Text, Title
+from docsort.cli.output import print_json, print_line, shorten, working
+from docsort.cli.train_options import (
+    METHOD_NAMES,
+    Alpha,
+    MaxFeatures,
+    Metric,
+    NNeighbors,
+    Rules,
+    Separator,
+    Weights,
+    given,
+)
+from docsort.progress import counted
+
+Examples = Annotated[
+    str | None, Argument(metavar="FILE", help="Labelled documents. Rules alone need none.")
+]
+ModelOutput = Annotated[
+    Path, Option("-o", "--output", metavar="MODEL", help="Where to save the model.")
+]
+Method = Annotated[str, Option("--method", help=f"{METHOD_NAMES}.")]
+
+
+def train(
+    output: ModelOutput,
+    source: Examples = None,
+    label: Label = None,
+    method: Method = "auto",
+    rules: Rules = None,
+    separator: Separator = None,
+    encoder: Encoder = None,
+    text: Text = None,
+    title: Title = None,
+    language: Language = None,
+    stop_words: StopWords = None,
+    max_features: MaxFeatures = None,
+    alpha: Alpha = None,
+    n_neighbors: NNeighbors = None,
+    weights: Weights = None,
+    metric: Metric = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    json: Json = False,
+) -> None:
+    """Learn to sort documents from labelled examples, from rules, or from both.
+
+    Example: docsort train tickets.csv --label team -o tickets.model
+    """
+    from docsort.files.read import read
+    from docsort.files.write import check_output
+    from docsort.tasks.train import train as learn
+
+    options = given(
+        stop_words, rules=rules, separator=separator, encoder=encoder, language=language,
+        max_features=max_features, alpha=alpha, n_neighbors=n_neighbors, weights=weights,
+        metric=metric,
+    )  # fmt: skip
+    check_output(output, [source, rules, encoder])
+    with working():
+        documents = None if source is None else read(source, text, title, label=label)
+        model = learn(documents, method=method, seed=seed, n_jobs=jobs, **options)
+        model.save(output)
+    if json:
+        print_json(model.to_dict())
+        return
+    names = shorten(", ".join(map(str, model.classes)), 300)
+    print_line(f"Saved {output} ({model.method}).")
+    print_line(f"{counted(len(model.classes), 'class', 'classes')}: {names}")
