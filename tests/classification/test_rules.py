@@ -45,7 +45,8 @@ def score(clause, text, language=None):
         ("a NEAR/2 b", "a x x b", 0),
         ("a NEAR/2 a", "a", 0),
         ('"a b" NEAR/1 (c OR d*)', "a b dog", 1),
-        ("a", "", 0),
+        ("NOT a", "b", 1),
+        ("NOT a", " ", 0),
     ],
 )
 def test_operators(clause, text, expected):

@@ -39,7 +39,7 @@ def sort_everything(index, queries, k, unrelated):
     seed=st.integers(0, 10_000),
     values=st.sampled_from(["binary", "counts", "idf", "signed", "signs"]),
     k=st.sampled_from([1, 2, 7, 150, 400]),
-    window=st.sampled_from([32, 128, 1024]),
+    window=st.sampled_from([64, 256, 1024]),
     unrelated=st.booleans(),
 )
 def test_equals_sorting_every_score(metric, seed, values, k, window, unrelated):
@@ -70,9 +70,8 @@ def test_the_nearest_row_may_share_no_term(metric):
     index = InvertedIndex.build([[1, 1, 1, 1, 0], [0, 0, 0, 0, 1], [0, 0, 0, 0, 0]], metric)
     ids, scores = top_k(index, [[1, 0, 0, 0, 0]], 4)
     assert ids.tolist() == [[2, 1, 0, -1]]
-    assert (scores ** (2 if metric == "euclidean" else 1))[0, :3] == pytest.approx(
-        [1, 2, 3] if metric == "euclidean" else [-1, -2, -3]
-    )
+    power = 0.5 if metric == "euclidean" else 1
+    assert -scores[0] == pytest.approx(np.array([1, 2, 3, np.inf]) ** power)
 
 
 def test_unrelated_rows_are_left_out_unless_asked_for():

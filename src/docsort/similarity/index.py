@@ -22,12 +22,15 @@ from docsort.similarity.rows import Rows, as_csr, rows_of, squared_norms
 from docsort.threads import blocks, thread_map
 
 _SCORES_PER_BLOCK = 1 << 20
+_DENSE_SHARE = 0.2  # A term in more than this share of the rows is also kept as a plain array.
 
 
 class Summary(NamedTuple):
     """What a search needs beside the posting lists, so that no query has to visit every row."""
 
     peaks: np.ndarray  # Each term's largest absolute weight.
+    dense: np.ndarray  # (commonest terms, rows) weights, which SIMD adds faster than their lists.
+    slots: np.ndarray  # Each term's row in `dense`, or -1.
     sizes: np.ndarray  # Each row's squared length; zeros where the measure ignores it.
     least_size: float  # Among the rows that hold a term.
     greatest_length: float
@@ -125,6 +128,9 @@ class InvertedIndex:
         peaks = np.zeros(self.n_terms, np.float32)
         used = np.flatnonzero(np.diff(lists.indptr))
         peaks[used] = np.maximum.reduceat(np.abs(lists.data), lists.indptr[used])
+        common = np.flatnonzero(np.diff(lists.indptr) > _DENSE_SHARE * self.n_rows)
+        slots = np.full(self.n_terms, -1, np.int32)
+        slots[common] = np.arange(len(common))
         sizes = np.zeros(self.n_rows, np.float32)
         if self.metric not in SIZELESS:
             ranked = lists[self._rarest_first]
@@ -135,6 +141,8 @@ class InvertedIndex:
         ordered = handicaps[strangers]
         return Summary(
             peaks=peaks,
+            dense=lists[common].toarray(),
+            slots=slots,
             sizes=sizes,
             least_size=float(sizes[sizes > 0].min()) if sizes.any() else 0.0,
             greatest_length=float(np.sqrt(greatest)),

@@ -19,18 +19,18 @@ from docsort.threads import blocks, thread_map
 
 WINDOW = 1 << 15
 QUERIES_PER_BLOCK = 256
-_CHUNK = 32  # Rows tested at once, in SIMD lanes.
+_CHUNK = 64  # Rows tested at once, in SIMD lanes, for one bit each of a mask.
 # Unread terms may supply this share of the dot product needed. Nearer 1, probing costs more than
 # the reading that it saves.
-_UNREAD_SHARE = 0.6
+_UNREAD_SHARE = 0.4
+_ONE, _STRIDE = np.uint64(1), np.uint64(8)  # Postings read between checks for the window's end.
 _ROUNDING = float(np.finfo(np.float32).eps)
 
 
 class _Scratch(NamedTuple):
     dots: np.ndarray  # One per row of the window; all zero between windows.
     chunks: np.ndarray  # The chunks of `dots` to visit.
-    starts: np.ndarray  # Per query term, its postings within the window.
-    stops: np.ndarray
+    cursors: np.ndarray  # Per query term, its first posting not yet read.
     reach: np.ndarray  # Per query term, the most that it and all later terms can add to a dot.
 
 
@@ -58,8 +58,7 @@ def top_k(
         scratch = _Scratch(
             dots=np.zeros(n_chunks * _CHUNK, np.float32),
             chunks=np.empty(n_chunks, np.uint32),
-            starts=np.empty(longest, np.uint32),
-            stops=np.empty(longest, np.uint32),
+            cursors=np.empty(longest, np.uint32),
             reach=np.empty(longest + 1),
         )
         _search(lists, summary, formula, rows, sizes, scratch, ids[block], scores[block])
@@ -106,8 +105,9 @@ def _offer_sharers(
 ) -> None:
     """Offer the heap every row with a non-zero dot product that might enter it."""
     indptr, rows, values = lists
-    dots, chunks, starts, stops, reach = scratch
+    dots, chunks, cursors, reach = scratch
     n_terms = len(terms)
+    width = len(dots) // len(chunks)  # Given the constant, LLVM unrolls loops without SIMD.
     reach[n_terms] = by_peaks = squares = 0.0
     for at in range(n_terms - 1, -1, -1):
         weight = np.float64(weights[at])
@@ -115,7 +115,7 @@ def _offer_sharers(
         squares += weight * weight
         by_length = np.sqrt(squares) * summary.greatest_length  # Cauchy-Schwarz
         reach[at] = by_peaks if by_peaks < by_length else by_length
-        stops[at] = indptr[terms[at]]
+        cursors[at] = indptr[terms[at]]
     least = size + summary.least_size
     slack = _ROUNDING * (n_terms + 8) * (reach[0] + formula.penalty * least)
     needed = _dot_needed(formula, best[0], least) - slack
@@ -124,37 +124,26 @@ def _offer_sharers(
     for first in range(0, len(summary.sizes), len(dots)):
         while n_read and reach[n_read - 1] < _UNREAD_SHARE * needed:
             n_read -= 1
-        n_chunks = 0
-        offset = np.uint32(first)
-        for at in range(n_terms):
-            start, stop = stops[at], indptr[terms[at] + 1]
-            if first + len(dots) < len(summary.sizes):
-                stop = _seek(rows, start, stop, first + len(dots))
-            starts[at], stops[at] = start, stop
-            if at < n_read:
-                factor = weights[at]
-                for posting in range(start, stop):
-                    dots[rows[posting] - offset] += factor * values[posting]
-                if n_chunks + stop - start < len(chunks):
-                    for posting in range(start, stop):
-                        chunks[n_chunks] = (rows[posting] - offset) // _CHUNK
-                        n_chunks += 1
-                else:
-                    n_chunks = len(chunks)
-
+        n_chunks = _read_window(lists, summary, terms[:n_read], weights, first, scratch)
         cut = np.float32(needed - reach[n_read])
         for visit in range(n_chunks):
             base = np.uint64((visit if n_chunks == len(chunks) else chunks[visit]) * _CHUNK)
-            promising = 0
-            for lane in range(_CHUNK):
+            promising = np.int64(0)
+            for lane in range(width):
                 dot = dots[base + np.uint64(lane)]
                 promising |= np.int64((dot >= cut) & (dot != 0)) << lane
             while promising:
-                place = base + np.uint64(trailing_zeros(promising))
+                place = base + np.uint64(trailing_zeros(promising))  # type: ignore[call-arg]
                 promising &= promising - 1
                 dot, row, at = dots[place], first + np.int64(place), n_read
                 while at < n_terms and dot + reach[at] >= needed:
-                    dot += weights[at] * _weight_in(rows, values, starts[at], stops[at], row)
+                    term = terms[at]
+                    if summary.slots[term] >= 0:
+                        dot += weights[at] * summary.dense[summary.slots[term], row]
+                    else:
+                        dot += weights[at] * _weight_in(
+                            rows, values, cursors[at], indptr[term + 1], row
+                        )
                     at += 1
                 if at == n_terms and dot >= needed and dot != 0:
                     score = _score(formula, dot, size + summary.sizes[row])
@@ -162,8 +151,52 @@ def _offer_sharers(
                         _replace_worst(best_ids, best, len(best), row, score)
                         needed = _dot_needed(formula, best[0], least) - slack
                         cut = np.float32(needed - reach[n_read])
-            for lane in range(_CHUNK):
+            for lane in range(width):
                 dots[base + np.uint64(lane)] = 0
+
+
+@kernel
+def _read_window(
+    lists: Rows,
+    summary: Summary,
+    terms: np.ndarray,
+    weights: np.ndarray,
+    first: int,
+    scratch: _Scratch,
+) -> int:
+    """Add these terms' products to the window at row `first`, and count the chunks to visit.
+
+    While few postings are read, their chunks are listed. Otherwise the count is that of all chunks.
+    """
+    indptr, rows, values = lists
+    dots, chunks, cursors, _ = scratch
+    offset, limit = np.uint32(first), min(first + len(dots), len(summary.sizes))
+    n_chunks = 0
+    for at in range(len(terms)):
+        weight, slot = weights[at], summary.slots[terms[at]]
+        if slot >= 0:
+            column = summary.dense[slot, first:limit]
+            for place in range(len(column)):
+                dots[place] += weight * column[place]
+            n_chunks = len(chunks)
+            continue
+        start = posting = np.uint64(cursors[at])
+        stop = np.uint64(indptr[terms[at] + 1])
+        while posting + _STRIDE <= stop and rows[posting + _STRIDE - _ONE] < limit:
+            for lane in range(_STRIDE):
+                dots[rows[posting + lane] - offset] += weight * values[posting + lane]
+            posting += _STRIDE
+        while posting < stop and rows[posting] < limit:
+            dots[rows[posting] - offset] += weight * values[posting]
+            posting += _ONE
+        cursors[at] = posting
+        if n_chunks + np.int64(posting - start) >= len(chunks):
+            n_chunks = len(chunks)
+            continue
+        for read in range(start, posting):
+            chunks[n_chunks] = (rows[read] - offset) // _CHUNK
+            n_chunks += 1
+    return n_chunks
 
 
 @kernel
@@ -213,32 +246,26 @@ def _dot_needed(formula: Formula, score: float, sizes: float) -> float:
 
 
 @kernel
-def _seek(rows: np.ndarray, start: np.uint32, stop: np.uint32, row: int) -> np.uint32:
-    """The first posting in start:stop at or after `row`."""
+def _weight_in(
+    rows: np.ndarray, values: np.ndarray, start: np.uint32, stop: np.uint32, row: np.int64
+) -> np.float32:
+    """A row's weight in the posting list at start:stop, by bisection."""
     low, count = np.uint64(start), np.uint64(stop - start)
     while count > 1:
         half = count >> np.uint64(1)
-        low += half * np.uint64(rows[low + half] < row)  # No branch to mispredict.
+        low += half * np.uint64(rows[low + half] <= row)  # No branch to mispredict.
         count -= half
-    return np.uint32(low + np.uint64(count > 0 and rows[low] < row))
+    return values[low] if count and rows[low] == row else np.float32(0)
 
 
 @kernel
-def _weight_in(
-    rows: np.ndarray, values: np.ndarray, start: np.uint32, stop: np.uint32, row: int
-) -> np.float32:
-    posting = _seek(rows, start, stop, row)
-    return values[posting] if posting < stop and rows[posting] == row else np.float32(0)
-
-
-@kernel
-def _beats(score: np.float32, row: int, other_score: np.float32, other_row: int) -> bool:
+def _beats(score: np.float32, row: np.int64, other_score: np.float32, other_row: np.int32) -> bool:
     return bool((score > other_score) | ((score == other_score) & (row < other_row)))
 
 
 @kernel
 def _replace_worst(
-    ids: np.ndarray, scores: np.ndarray, count: int, row: int, score: np.float32
+    ids: np.ndarray, scores: np.ndarray, count: int, row: np.int64, score: np.float32
 ) -> None:
     """Drop the top of the heap held in the first `count` places, and sift a row into it."""
     place, child = 0, 1

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from docsort.classification.rules.parser import parse
 from docsort.classification.rules.positions import Positions, split_phrases
 from docsort.classification.rules.scorer import Scorer
 from docsort.classification.rules.syntax import Phrase, Reference, RuleError
-from docsort.errors import check_choice
+from docsort.errors import DocsortError, check_choice
 from docsort.files.store import stored
 from docsort.text.language import language_code
 from docsort.threads import blocks, thread_map
@@ -54,7 +56,7 @@ class RuleSet:
         return cls(source, language)
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:
-        """(texts, classes) scores from 0 to 1. A text's scores depend on that text alone."""
+        """(texts, classes) scores from 0 to 1. Each text is scored alone; a blank one gets 0."""
         scores = np.empty((len(texts), len(self.classes)))
 
         def score(block: slice) -> None:
@@ -63,6 +65,7 @@ class RuleSet:
                 scores[block, column] = scorer.score(Reference(name))
 
         thread_map(score, blocks(len(texts), _TEXTS_PER_BLOCK))
+        scores[[not text.strip() for text in texts]] = 0  # Or NOT would claim them.
         return scores.round(_DECIMALS)
 
     def winners(self, scores: np.ndarray) -> np.ndarray:
@@ -81,3 +84,19 @@ class RuleSet:
 
     def _scorer(self, texts: Sequence[str]) -> Scorer:
         return Scorer(self._topics, self._words, Positions(texts, self.language))
+
+
+def as_rules(rules: Any, language: str | None = None) -> RuleSet:
+    """Rules from their text or their file. A rule always has an "=", which tells the two apart."""
+    if isinstance(rules, RuleSet):
+        return rules
+    if isinstance(rules, str) and ("=" in rules or "\n" in rules):
+        return RuleSet.parse(rules, language)
+    if not isinstance(rules, str | PathLike):
+        raise DocsortError(f"rules must be text or a file's path, not {type(rules).__name__}.")
+    try:
+        return RuleSet.parse(Path(rules).read_text(encoding="utf-8-sig"), language)
+    except OSError as error:
+        raise DocsortError(f"Cannot read the rules file {rules}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise DocsortError(f"The rules file {rules} is not UTF-8 text.") from error
