@@ -6,15 +6,18 @@ from typing import Any
 import numpy as np
 
 from docsort.clustering.distances import MEASURES, sliceable
+from docsort.clustering.large_tree import large_tree
 from docsort.clustering.linkages import Link
 from docsort.clustering.partition import Partition
 from docsort.clustering.single_link import single_link
-from docsort.clustering.tree import cut_tree, linkage_from_pairs
+from docsort.clustering.tree import check_cut, count_at_level, cut_tree, linkage_from_pairs
 from docsort.errors import DocsortError, check_choice, check_count
-from docsort.similarity.rows import unit_rows
+from docsort.progress import notice
+from docsort.similarity.rows import distinct_rows, unit_rows
 
-LINKAGES = ("single", "complete", "average", "centroid", "ward")
+LINKAGES = ("auto", "single", "complete", "average", "centroid", "ward")
 MEMORY_MB = 2000
+_WITH_CENTROIDS = ("cosine", "euclidean")
 
 
 def agglomerative(
@@ -22,7 +25,7 @@ def agglomerative(
     n_clusters: int | None = None,
     *,
     seed: int = 0,
-    linkage: str = "average",
+    linkage: str = "auto",
     metric: str = "cosine",
     level: float | None = None,
     memory_mb: int = MEMORY_MB,
@@ -30,29 +33,50 @@ def agglomerative(
     """Build the whole tree over sparse or dense rows, and cut it at `n_clusters` or at `level`.
 
     Heights are distances, or 1 - similarity. Centroid link by cosine compares the directions of
-    centroids, and by Euclidean distance is SciPy's; Ward by cosine is Ward on rows of length 1.
+    centroids, and by Euclidean distance is SciPy's. Ward by cosine is Ward on rows of length 1.
+    "auto" is Ward where the metric allows it, since on text the others mostly split off outliers,
+    and otherwise average. Equal rows merge first, and no cut made here parts them.
 
-    The tree is exact while its 2n^2 bytes of distances fit in `memory_mb`, and always for single
-    link, which stores none. Only the approximate tree beyond that uses `seed`.
+    The tree is exact while the 2n^2 bytes of distances between distinct rows fit in `memory_mb`,
+    and always for single link, which stores none. Only the approximate tree uses `seed`.
     """
     check_choice("linkage", linkage, LINKAGES)
     check_choice("metric", metric, MEASURES)
     check_count("memory_mb", memory_mb)
-    cut_tree(np.empty((0, 4)), n_clusters, level)  # Refuse a bad cut before the work.
-    if linkage in ("centroid", "ward") and metric not in ("cosine", "euclidean"):
+    check_cut(n_clusters, level)
+    if linkage == "auto":
+        linkage = "ward" if metric in _WITH_CENTROIDS else "average"
+    if linkage in ("centroid", "ward") and metric not in _WITH_CENTROIDS:
         raise DocsortError(f"{linkage} linkage needs the cosine or euclidean metric, not {metric}.")
     rows = sliceable(matrix)
-    n_rows = rows.shape[0]
+    first, inverse, copies = distinct_rows(rows)
     if metric == "cosine" and linkage in ("average", "ward"):
         rows = unit_rows(rows)
     link = Link(linkage, "euclidean" if linkage == "ward" else metric)
 
     capacity = isqrt(int(memory_mb) * 10**6 // 2)
-    evidence = {"linkage": linkage, "metric": metric, "exact": True}
+    exact = linkage == "single" or len(first) <= capacity
     if linkage == "single":
-        tree = linkage_from_pairs(*single_link(rows, metric))
-    elif n_rows <= capacity:
-        tree = linkage_from_pairs(*link.merge_means(rows, np.ones(n_rows, np.float32)))
+        pairs, heights = single_link(rows[first], metric)
+    elif exact:
+        pairs, heights = link.merge_means(rows[first], copies)
     else:
-        raise DocsortError(f"{n_rows:,} rows need more than memory_mb={memory_mb:,}.")
-    return Partition(cut_tree(tree, n_clusters, level), linkage=tree, evidence=evidence)
+        notice(
+            f"The tree is approximate: an exact one over {len(first):,} documents needs "
+            f"{2e-6 * len(first) ** 2:,.0f} MB, and memory_mb is {memory_mb:,}."
+        )
+        order = np.argsort(inverse, kind="stable")
+        rows = rows[order]
+        # A quarter of the budget for distances leaves room for the groups' means and their index.
+        pairs, heights = large_tree(rows, inverse[order], link, capacity // 2, seed)
+
+    repeats = np.flatnonzero(first[inverse] != np.arange(len(inverse)))
+    pairs = np.concatenate([np.column_stack([repeats, first[inverse[repeats]]]), first[pairs]])
+    tree = linkage_from_pairs(pairs, np.append(np.zeros(len(repeats)), heights))
+    count = n_clusters if level is None else count_at_level(tree, level)
+    return Partition(
+        cut_tree(tree, min(count or 1, len(first))),
+        metric="euclidean" if metric == "euclidean" else "cosine",
+        linkage=tree,
+        evidence={"linkage": linkage, "metric": metric, "exact": exact},
+    )

@@ -1,4 +1,4 @@
-"""The steps of C3M (Can and Ozkarahan, 1990), each on a block of rows so that shards can share them.
+"""The steps of C3M (Can and Ozkarahan, 1990), on blocks of rows so that shards can share them.
 
 For a matrix D, alpha_i = 1 / (sum of row i) and beta_k = 1 / (sum of column k). Document j covers
 document i by c_ij = alpha_i * sum_k d_ik * beta_k * d_jk. Decoupling is delta_i = c_ii, and

@@ -9,10 +9,12 @@ from scipy import sparse
 from docsort.errors import DocsortError, check_choice
 from docsort.similarity.index import InvertedIndex
 from docsort.similarity.measures import METRICS, SIZELESS, as_distances, check_values, similarity
+from docsort.similarity.products import serial_blas
 from docsort.similarity.rows import as_csr, squared_norms, unit_rows
-from docsort.threads import blocks
+from docsort.threads import blocks, thread_map
 
 MEASURES = tuple(metric for metric in METRICS if metric != "dot")
+CELLS_PER_BLOCK = 1 << 20
 
 
 def sliceable(matrix: Any) -> Any:
@@ -39,12 +41,14 @@ class Distances:
         if self.index is not None:
             return as_distances(self.index.scores(queries), self.metric)
         queries = self._prepared(queries)
-        scores = queries @ self.targets.T
+        with serial_blas():
+            scores = queries @ self.targets.T
         if self.metric not in SIZELESS:
             scores = similarity(scores, squared_norms(queries)[:, None] + self.sizes, self.metric)
         return as_distances(scores.astype(np.float32), self.metric)
 
-    def _prepared(self, rows: np.ndarray) -> np.ndarray:
+    def _prepared(self, rows: Any) -> np.ndarray:
+        rows = rows.toarray() if sparse.issparse(rows) else rows
         check_values(rows.ravel())
         if self.metric == "cosine":
             rows = unit_rows(rows)
@@ -52,8 +56,21 @@ class Distances:
         return np.asarray(rows != 0 if self.metric == "hamming" else rows, np.float64)
 
 
+def nearest_rows(matrix: Any, targets: Any, metric: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's nearest row of `targets`, ties to the first, and the distance to it."""
+    distances = Distances(targets, metric)
+
+    def assign(part: slice) -> tuple[np.ndarray, np.ndarray]:
+        block = distances(matrix[part])
+        return block.argmin(axis=1), block.min(axis=1)
+
+    size = min(max(CELLS_PER_BLOCK // targets.shape[0], 1), 4096)
+    labels, gaps = zip(*thread_map(assign, blocks(matrix.shape[0], size)), strict=True)
+    return np.concatenate(labels), np.concatenate(gaps)
+
+
 def lower_strips(
-    matrix: Any, metric: str, cells: int = 1 << 20
+    matrix: Any, metric: str, cells: int = CELLS_PER_BLOCK
 ) -> Iterator[tuple[Distances, list[slice]]]:
     """Cover the lower triangle of the distance matrix, top to bottom, in a few strips.
 

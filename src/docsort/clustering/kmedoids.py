@@ -8,7 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from docsort.clustering.distances import MEASURES, Distances, sliceable
+from docsort.clustering.distances import (
+    CELLS_PER_BLOCK,
+    MEASURES,
+    Distances,
+    nearest_rows,
+    sliceable,
+)
 from docsort.clustering.partition import Partition
 from docsort.errors import DocsortError, check_choice, check_count
 from docsort.kernels import vector_kernel
@@ -18,7 +24,6 @@ from docsort.threads import blocks, thread_map
 
 SAMPLE_SIZE = 20_000
 _MAX_TABLE_CELLS = 500_000_000
-_CELLS_PER_BLOCK = 1 << 20
 _BLOCKS_PER_BATCH = 8  # Fixed, so that the swaps are the same on any number of threads.
 _MAX_SWEEPS = 50
 _SAMPLED_SWEEPS = 2  # More would only fit the sample's noise.
@@ -65,7 +70,7 @@ class _Search:
         self.table = self.distances(candidates[medoids])
         self.owners = np.empty(points.shape[0], np.uint32)
         self.nearest, self.second = np.empty((2, points.shape[0]), np.float32)
-        self.block_size = max(_CELLS_PER_BLOCK // points.shape[0], 1)
+        self.block_size = max(CELLS_PER_BLOCK // points.shape[0], 1)
         self.n_swaps = 0
         for part in blocks(points.shape[0], 1024):
             self._rank(np.arange(part.start, part.stop))
@@ -127,19 +132,6 @@ def _improve(search: _Search, order: np.ndarray, max_sweeps: int) -> bool:
     return False
 
 
-def nearest_medoids(matrix: Any, medoids: Any, metric: str) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's nearest row of `medoids`, ties to the first, and the distance to it."""
-    distances = Distances(medoids, metric)
-
-    def assign(part: slice) -> tuple[np.ndarray, np.ndarray]:
-        block = distances(matrix[part])
-        return block.argmin(axis=1), block.min(axis=1)
-
-    size = min(max(_CELLS_PER_BLOCK // medoids.shape[0], 1), 4096)
-    labels, gaps = zip(*thread_map(assign, blocks(matrix.shape[0], size)), strict=True)
-    return np.concatenate(labels), np.concatenate(gaps)
-
-
 def kmedoids(
     matrix: Any,
     n_clusters: int,
@@ -169,8 +161,8 @@ def kmedoids(
     if n_points * n_clusters > _MAX_TABLE_CELLS:
         raise DocsortError(
             f"{n_clusters:,} medoids for {n_points:,} rows need "
-            f"{4e-9 * n_points * n_clusters:.1f} GB; the limit is {4e-9 * _MAX_TABLE_CELLS:.0f} GB. "
-            "Ask for fewer clusters, or use k-means."
+            f"{4e-9 * n_points * n_clusters:.1f} GB; "
+            f"the limit is {4e-9 * _MAX_TABLE_CELLS:.0f} GB. Ask for fewer, or use k-means."
         )
     if sampled := n_points < len(points):
         notice(f"Medoids were judged on a sample of {n_points:,} of {len(points):,} documents.")
@@ -179,7 +171,7 @@ def kmedoids(
     search = _Search(candidates, candidates[points], order[:n_clusters].copy(), metric)
     converged = _improve(search, order, _SAMPLED_SWEEPS if sampled else _MAX_SWEEPS)
     medoids = np.sort(search.medoids)
-    labels, gaps = nearest_medoids(candidates, candidates[medoids], metric)
+    labels, gaps = nearest_rows(candidates, candidates[medoids], metric)
     labels[medoids] = np.arange(n_clusters)  # Distinct rows can still be at distance 0.
     return Partition(
         labels[distinct.inverse],

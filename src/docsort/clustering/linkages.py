@@ -33,8 +33,8 @@ class Link:
         return self.linkage != "complete"
 
     def merge_means(self, means: Any, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Merge groups known by their mean rows. Single rows suit every linkage."""
-        rule = self.rule
+        """Merge groups known by their mean rows. Groups of equal rows suit every linkage."""
+        rule, sizes = self.rule, sizes.astype(np.float32)
         # The mean cosine over pairs of unit rows is the dot product of their means.
         metric = "dot" if rule == Rule.MEAN and self.metric == "cosine" else self.metric
 

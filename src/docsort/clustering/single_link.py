@@ -10,7 +10,7 @@ from docsort.kernels import kernel
 
 @kernel
 def _insert(distances: np.ndarray, first: int, joins: np.ndarray, heights: np.ndarray) -> None:
-    """Add rows `first` onwards to the tree, given (and overwriting) their distances to earlier rows.
+    """Add rows `first` onwards to the tree, overwriting their distances to earlier rows.
 
     Row j stops being the last of its group at heights[j], and joins[j] is then the last.
     """

@@ -38,10 +38,17 @@ def linkage_from_pairs(pairs: np.ndarray, heights: np.ndarray) -> np.ndarray:
     return np.column_stack([ordered, heights, sizes[n_leaves:]])
 
 
+def check_cut(n_clusters: int | None, level: float | None) -> None:
+    if (n_clusters is None) == (level is None):
+        raise DocsortError("To cut a tree, give either n_clusters or level.")
+    if level is None:
+        check_count("n_clusters", n_clusters)
+    elif not isinstance(level, Real) or isnan(level):
+        raise DocsortError(f"level must be a number, not {level!r}.")
+
+
 def count_at_level(linkage: np.ndarray, level: float) -> int:
     """How many groups are left if merging stops at the first merge higher than `level`."""
-    if not isinstance(level, Real) or isnan(level):
-        raise DocsortError(f"level must be a number, not {level!r}.")
     merges = np.searchsorted(np.maximum.accumulate(linkage[:, 2]), level, side="right")
     return len(linkage) + 1 - int(merges)
 
@@ -66,12 +73,9 @@ def cut_tree(
     Give `n_clusters` (met exactly, even among equal heights, unless there are fewer leaves) or
     `level`, the greatest height at which to merge.
     """
-    if level is not None and n_clusters is None:
-        n_clusters = count_at_level(linkage, level)
-    elif level is not None or n_clusters is None:
-        raise DocsortError("To cut a tree, give either n_clusters or level.")
-    check_count("n_clusters", n_clusters)
-    tops = top_nodes(linkage, int(n_clusters))
+    check_cut(n_clusters, level)
+    count = n_clusters if level is None else count_at_level(linkage, level)
+    tops = top_nodes(linkage, int(count or 1))
     _, first, groups = np.unique(tops, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[groups]
 
@@ -88,6 +92,14 @@ def leaf_order(linkage: np.ndarray) -> np.ndarray:
         else:
             waiting.extend(reversed(children[node - n_leaves]))
     return np.array(order)
+
+
+def drawn_heights(linkage: np.ndarray) -> list[float]:
+    """Every node's height, with an inverted merge raised to the height of its taller child."""
+    heights = [0.0] * (len(linkage) + 1)
+    for (left, right), height in zip(children_of(linkage), linkage[:, 2].tolist(), strict=True):
+        heights.append(max(height, heights[left], heights[right]))
+    return heights
 
 
 def node_totals(linkage: np.ndarray, leaf_values: np.ndarray) -> np.ndarray:

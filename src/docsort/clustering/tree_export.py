@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from docsort.clustering.tree import children_of
+from docsort.clustering.tree import children_of, drawn_heights
 from docsort.errors import DocsortError
 
 
@@ -19,14 +19,6 @@ def node_names(linkage: np.ndarray, names: Sequence[str]) -> list[str]:
             f"but {len(names):,} names were given."
         )
     return [*map(str, names), *[""] * (n_nodes - len(names))]
-
-
-def drawn_heights(linkage: np.ndarray) -> list[float]:
-    """Every node's height, with an inverted merge raised to the height of its taller child."""
-    heights = [0.0] * (len(linkage) + 1)
-    for (left, right), height in zip(children_of(linkage), linkage[:, 2].tolist(), strict=True):
-        heights.append(max(height, heights[left], heights[right]))
-    return heights
 
 
 def tree_json(linkage: np.ndarray, names: Sequence[str]) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from html import escape
 
 import numpy as np
 
-from docsort.clustering.tree import children_of, leaf_order, node_totals, top_nodes
-from docsort.clustering.tree_export import drawn_heights, node_names
+from docsort.clustering.tree import children_of, drawn_heights, leaf_order, node_totals, top_nodes
+from docsort.clustering.tree_export import node_names
 from docsort.errors import DocsortError, check_count
 
 _ROW, _MARGIN, _AXIS = 24, 16, 36
