@@ -22,7 +22,7 @@ from docsort.similarity.rows import Rows, as_csr, rows_of, squared_norms
 from docsort.threads import blocks, thread_map
 
 _SCORES_PER_BLOCK = 1 << 20
-_DENSE_SHARE = 0.2  # A term in more than this share of the rows is also kept as a plain array.
+_DENSE_SHARE = 0.15  # A term in more than this share of the rows is also kept as a plain array.
 
 
 class Summary(NamedTuple):

@@ -1,9 +1,7 @@
 """Where phrases occur in a batch of texts: the inverted index, with one row for each token."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,10 +15,10 @@ from docsort.text.tokenizer import tokenize
 
 
 class Word(NamedTuple):
-    """A test of one token, in folded spelling."""
+    """A test of one token, in folded spelling. "half" is either half of a pair of characters."""
 
     text: str
-    match: Literal["word", "stem", "prefix", "suffix", "within"]
+    match: Literal["word", "stem", "prefix", "suffix", "half"]
 
 
 class Spans(NamedTuple):
@@ -46,7 +44,7 @@ def split_phrases(phrases: Sequence[Phrase], language: str | None) -> dict[Phras
             is_last = place == len(forms) - 1
             if is_half_pair[form]:
                 words.append(
-                    Word(folded[form], "suffix" if not is_last else "prefix" if place else "within")
+                    Word(folded[form], "suffix" if not is_last else "prefix" if place else "half")
                 )
             elif phrase.match == "stem":
                 words.append(Word(stems[form], "stem"))
@@ -59,10 +57,10 @@ def split_phrases(phrases: Sequence[Phrase], language: str | None) -> dict[Phras
 class Positions:
     """Every token has a position, stop words included; punctuation has none."""
 
-    def __init__(self, texts: Sequence[str], language: str | None) -> None:
+    def __init__(self, texts: Sequence[str], words: Iterable[Word], language: str | None) -> None:
         tokens = tokenize(texts)
         self.n_texts = len(texts)
-        self._language, self._forms, self._ids = language, tokens.forms, tokens.ids
+        self._ids, self._forms_of = tokens.ids, _match_forms(tokens.forms, words, language)
         self._owners = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(tokens.offsets))
         count = len(tokens.ids)
         by_token = sparse.csr_matrix(
@@ -76,14 +74,14 @@ class Positions:
 
     def find(self, words: Sequence[Word]) -> Spans:
         """The places where these words follow one another within a text."""
-        lists = [self._index.postings(form)[0] for form in self._forms_matching(words[0])]
+        lists = [self._index.postings(form)[0] for form in self._forms_of[words[0]]]
         first = np.concatenate([np.empty(0, np.int64), *lists])
         length = len(words) - 1
         if length and len(first):
             first = first[first + length < len(self._ids)]
             first = first[self._owners[first] == self._owners[first + length]]
             for step, word in enumerate(words[1:], 1):
-                first = first[np.isin(self._ids[first + step], self._forms_matching(word))]
+                first = first[np.isin(self._ids[first + step], self._forms_of[word])]
         return Spans(first, first + length)
 
     def gaps(self, before: Spans, after: Spans) -> tuple[np.ndarray, np.ndarray]:
@@ -95,42 +93,27 @@ class Positions:
         together = self._owners[ends] == self._owners[starts]
         return self._owners[ends[together]], (starts - ends)[together]
 
-    def _forms_matching(self, word: Word) -> list[int]:
-        text, by_word = word.text, self._by_word
-        spellings: Iterable[str]
-        match word.match:
-            case "stem":
-                return self._by_stem.get(text, [])
-            case "word":
-                return by_word.get(text, [])
-            case "prefix":
-                start, stop = (bisect_left(self._sorted, text + end) for end in ("", "\U0010ffff"))
-                spellings = self._sorted[start:stop]
-            case "suffix":
-                spellings = (spelling for spelling in by_word if spelling.endswith(text))
-            case "within":
-                spellings = (spelling for spelling in by_word if text in spelling)
-        return [form for spelling in spellings for form in by_word[spelling]]
 
-    @cached_property
-    def _by_word(self) -> dict[str, list[int]]:
-        return _places(fold(self._forms, self._language))
-
-    @cached_property
-    def _by_stem(self) -> dict[str, list[int]]:
-        return _places(_stems(self._forms, self._language))
-
-    @cached_property
-    def _sorted(self) -> list[str]:
-        return sorted(self._by_word)
+def _match_forms(
+    forms: list[str], words: Iterable[Word], language: str | None
+) -> dict[Word, list[int]]:
+    """The forms that each word matches, in one pass over the forms for each kind of test."""
+    found: dict[Word, list[int]] = {word: [] for word in words}
+    # Keyed by whether to stem, and the part of the spelling to compare.
+    tests: dict[tuple[bool, int, int | None], dict[str, list[Word]]] = defaultdict(dict)
+    for word in found:
+        head, tail = (0, len(word.text)), (-len(word.text), None)
+        parts = {"prefix": [head], "suffix": [tail], "half": [head, tail]}
+        for part in parts.get(word.match, [(0, None)]):
+            tests[word.match == "stem", *part].setdefault(word.text, []).append(word)
+    folded = fold(forms, language)
+    for (by_stem, start, stop), wanted in tests.items():
+        for form, spelling in enumerate(_stems(forms, language) if by_stem else folded):
+            if spelling[start:stop] in wanted:
+                for word in wanted[spelling[start:stop]]:
+                    found[word].append(form)
+    return found
 
 
 def _stems(forms: list[str], language: str | None) -> list[str]:
     return terms_of(forms, TextSettings(language=language, stop_words=False))
-
-
-def _places(keys: list[str]) -> dict[str, list[int]]:
-    places = defaultdict(list)
-    for place, key in enumerate(keys):
-        places[key].append(place)
-    return places

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -83,7 +84,8 @@ class RuleSet:
         return sorted(reasons, key=lambda reason: -abs(reason.weight))
 
     def _scorer(self, texts: Sequence[str]) -> Scorer:
-        return Scorer(self._topics, self._words, Positions(texts, self.language))
+        positions = Positions(texts, chain(*self._words.values()), self.language)
+        return Scorer(self._topics, self._words, positions)
 
 
 def as_rules(rules: Any, language: str | None = None) -> RuleSet:
