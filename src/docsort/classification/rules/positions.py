@@ -103,9 +103,13 @@ def _match_forms(
     tests: dict[tuple[bool, int, int | None], dict[str, list[Word]]] = defaultdict(dict)
     for word in found:
         head, tail = (0, len(word.text)), (-len(word.text), None)
-        parts = {"prefix": [head], "suffix": [tail], "half": [head, tail]}
-        for part in parts.get(word.match, [(0, None)]):
-            tests[word.match == "stem", *part].setdefault(word.text, []).append(word)
+        parts: dict[str, list[tuple[int, int | None]]] = {
+            "prefix": [head],
+            "suffix": [tail],
+            "half": [head, tail],
+        }
+        for start, stop in parts.get(word.match, [(0, None)]):
+            tests[word.match == "stem", start, stop].setdefault(word.text, []).append(word)
     folded = fold(forms, language)
     for (by_stem, start, stop), wanted in tests.items():
         for form, spelling in enumerate(_stems(forms, language) if by_stem else folded):
