@@ -1,10 +1,13 @@
-"""Python values to Polars columns, and columns to text, with no value lost on the way."""
+"""Python values to Polars columns, and columns to text, with no value lost on the way.
+
+Values of one type keep it. A mixture, such as 7 and "007", becomes text.
+"""
 
 import datetime
-import io
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -14,39 +17,32 @@ from docsort.files.documents import is_missing
 
 MAX_NESTING = 32
 TOO_DEEP = f"Lists or objects are nested more than {MAX_NESTING} deep."
-_PLAIN = (bool, bytes, int, float, Decimal, datetime.date, datetime.time, datetime.timedelta)
-_EXACT_IN_FLOAT = 2**53
+MAX_KEYS = 2000
+
+_PLAIN = (bool, bytes, Decimal, datetime.date, datetime.time, datetime.timedelta)
+_MAX_FIELDS = 200  # an object with more is a look-up table, and is kept as JSON text
 
 
 def table_of(columns: Mapping[Any, Sequence[Any]]) -> pl.DataFrame:
     if len({len(values) for values in columns.values()}) > 1:
         raise DocsortError("The columns differ in length.")
-    return pl.DataFrame({str(name): column_of(values) for name, values in columns.items()})
+    return pl.DataFrame({_mended(str(name)): column_of(values) for name, values in columns.items()})
 
 
 def table_of_records(records: Sequence[Mapping[Any, Any]]) -> pl.DataFrame:
     """A column for every key that any record has."""
-    names = dict.fromkeys(name for record in records for name in record)
-    return table_of({name: [record.get(name) for record in records] for name in names})
+    names = _keys(records)
+    if len(names) > MAX_KEYS:
+        raise DocsortError(f"The records have {len(names):,} keys; the limit is {MAX_KEYS:,}.")
+    columns = {name: [record.get(name) for record in records] for name in names}
+    return table_of(columns or {"text": [None] * len(records)})
 
 
 def column_of(values: Sequence[Any]) -> pl.Series:
-    """Values of one type keep it. A mixture, such as 7 and "007", becomes text."""
-    if set(map(type, values)) <= {str, type(None)}:
+    if set(map(type, values)) - {type(None)} == {str}:
         return _text_column(values)
     values = [_plain(value) for value in values]
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds == {int, float} and all(abs(value or 0) < _EXACT_IN_FLOAT for value in values):
-        return pl.Series(values, dtype=pl.Float64)
-    if kinds == {int} and any(abs(value or 0) >= 2**63 for value in values):
-        kinds = {str}
-    if len(kinds) == 1 and issubclass(next(iter(kinds)), _PLAIN):
-        return pl.Series(values)
-    if kinds & {list, dict}:
-        _check_nesting(values)
-        if len(kinds) == 1 and (nested := _nested_column(values)) is not None:
-            return nested
-    return _text_column([None if value is None else cell_text(value) for value in values])
+    return _typed_column(values, _type_of(values))
 
 
 def cell_text(value: Any) -> str:
@@ -61,8 +57,7 @@ def as_text(column: pl.Series) -> pl.Series:
         # Whole numbers turn into floats wherever one is missing; label 3 is still "3".
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Duration, pl.Datetime):
-        texts = [None if value is None else cell_text(value) for value in column.to_list()]
-        return _text_column(texts).alias(column.name)
+        return _typed_column(column.to_list(), pl.String).alias(column.name)
     try:
         return column.cast(pl.String)
     except pl.exceptions.PolarsError as error:
@@ -71,74 +66,109 @@ def as_text(column: pl.Series) -> pl.Series:
 
 def aligned(parts: list[pl.LazyFrame]) -> list[pl.LazyFrame]:
     """The parts with the same columns and types: all that any has, widened to hold them all."""
-    if len(parts) < 2:
+    schemas = [part.collect_schema() for part in parts]
+    if all(schema == schemas[0] for schema in schemas):
         return parts
-    empties = [pl.DataFrame(schema=part.collect_schema()) for part in parts]
-    if all(empty.schema == empties[0].schema for empty in empties):
-        return parts
-    types: dict[str, set[Any]] = {}
-    for empty in empties:
-        for name, dtype in empty.schema.items():
-            types.setdefault(name, set()).add(dtype)
+    common = _common_fields(schemas)
 
-    def conform(name: str, part: pl.LazyFrame) -> pl.Expr:
-        kinds = types[name] - {pl.Null}
-        column = pl.col(name) if name in part.collect_schema() else pl.lit(None).alias(name)
-        if len(kinds) > 1:
-            return column.map_batches(as_text, pl.String, is_elementwise=True)
-        return column.cast(kinds.pop()) if kinds else column
+    def conform(name: str, schema: pl.Schema) -> pl.Expr:
+        if schema.get(name, pl.Null) == pl.Null:
+            return pl.lit(None, common[name]).alias(name)
+        column = pl.nth(schema.names().index(name))  # `col` would take some names for patterns
+        if schema[name] == common[name]:
+            return column
+        return column.map_batches(partial(_widened, dtype=common[name]), common[name])
 
     return [
-        part.with_columns(conform(name, part) for name in types).select(*types) for part in parts
+        part.select(conform(name, schema) for name in common)
+        for part, schema in zip(parts, schemas, strict=True)
     ]
 
 
-def _plain(value: Any) -> Any:
+def _widened(column: pl.Series, dtype: Any) -> pl.Series:
+    return as_text(column) if dtype == pl.String else _typed_column(column.to_list(), dtype)
+
+
+def _common_fields(schemas: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    return {name: _common_type([s.get(name, pl.Null) for s in schemas]) for name in _keys(schemas)}
+
+
+def _common_type(dtypes: list[Any]) -> Any:
+    dtypes = [dtype for dtype in dtypes if dtype != pl.Null] or [pl.Null]
+    if all(dtype == dtypes[0] for dtype in dtypes):
+        return dtypes[0]
+    if all(dtype == pl.Struct for dtype in dtypes):
+        return pl.Struct(_common_fields([dtype.to_schema() for dtype in dtypes]))
+    if all(dtype == pl.List for dtype in dtypes):
+        return pl.List(_common_type([dtype.inner for dtype in dtypes]))
+    if all(dtype.is_signed_integer() or dtype.is_float() for dtype in dtypes):
+        return pl.Float64 if any(dtype.is_float() for dtype in dtypes) else pl.Int64
+    return pl.String
+
+
+def _type_of(values: list[Any]) -> Any:
+    values = [value for value in values if value is not None]
+    kinds = set(map(type, values))
+    if not kinds:
+        return pl.Null
+    if kinds == {list}:
+        return pl.List(_type_of([item for value in values for item in value]))
+    if kinds == {dict} and 0 < len(keys := _keys(values)) <= _MAX_FIELDS:
+        return pl.Struct({key: _type_of([value.get(key) for value in values]) for key in keys})
+    if kinds <= {int, float}:
+        dtype, limit = (pl.Float64, 2**53) if float in kinds else (pl.Int64, 2**63)
+        exact = all(abs(value) < limit for value in values if isinstance(value, int))
+        return dtype if exact else pl.String
+    if len(kinds) == 1 and isinstance(values[0], _PLAIN):
+        return pl.Series(values).dtype
+    return pl.String
+
+
+def _typed_column(values: list[Any], dtype: Any) -> pl.Series:
+    return pl.Series([_fitted(value, dtype) for value in values], dtype=dtype)
+
+
+def _fitted(value: Any, dtype: Any) -> Any:
+    if value is None:
+        return None
+    if isinstance(dtype, pl.List):
+        return [_fitted(item, dtype.inner) for item in value]
+    if isinstance(dtype, pl.Struct):
+        return {field.name: _fitted(value.get(field.name), field.dtype) for field in dtype.fields}
+    if dtype == pl.String:
+        return _mended(cell_text(value))
+    return float(value) if dtype == pl.Float64 else value
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """The value in Python's own types, with None for whatever marks it missing."""
+    if type(value) in (str, int):
+        return value
+    if depth > MAX_NESTING:
+        raise DocsortError(TOO_DEEP)
     if hasattr(value, "tolist"):  # NumPy's arrays and scalars
         value = value.tolist()
-    if isinstance(value, tuple | set):
-        return sorted(value, key=str) if isinstance(value, set) else list(value)
+    if isinstance(value, dict):
+        return {_mended(str(key)): _plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple | set):
+        items = sorted(value, key=str) if isinstance(value, set) else value
+        return [_plain(item, depth + 1) for item in items]
     return None if is_missing(value) else value
+
+
+def _keys(records: Iterable[Mapping[Any, Any]]) -> list[Any]:
+    return list(dict.fromkeys(key for record in records for key in record))
 
 
 def _text_column(values: Sequence[str | None]) -> pl.Series:
     try:
         return pl.Series(values, dtype=pl.String)
     except UnicodeEncodeError:
-        # Half an emoji, left by a program that cut a text short, has no UTF-8 form.
-        mended = [
-            value and value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            for value in values
-        ]
-        return pl.Series(mended, dtype=pl.String)
+        return _typed_column(list(values), pl.String)
 
 
-def _nested_column(values: list[Any]) -> pl.Series | None:
-    """Lists or objects as a typed column, or None if no one type holds them all unchanged."""
-    encoded = json.dumps([{"value": value} for value in values], default=str).encode()
-    try:
-        column = pl.read_json(io.BytesIO(encoded), infer_schema_length=None).to_series()
-    except pl.exceptions.PolarsError:
-        return None
-    return column if _same(values, column.to_list()) else None
-
-
-def _same(given: Any, stored: Any) -> bool:
-    """Equal, but for the nulls that stand in for an object's absent keys."""
-    if isinstance(given, dict) and isinstance(stored, dict):
-        return all(key in stored and _same(value, stored[key]) for key, value in given.items())
-    if isinstance(given, list) and isinstance(stored, list):
-        return len(given) == len(stored) and all(map(_same, given, stored))
-    return given == stored
-
-
-def _check_nesting(values: list[Any]) -> None:
-    for _ in range(MAX_NESTING + 1):
-        values = [
-            inner
-            for value in values
-            if isinstance(value, list | dict)
-            for inner in (value.values() if isinstance(value, dict) else value)
-        ]
-    if values:
-        raise DocsortError(TOO_DEEP)
+def _mended(text: str) -> str:
+    """Half an emoji, left by a program that cut a text short, has no UTF-8 form: it becomes �."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

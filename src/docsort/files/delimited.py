@@ -6,6 +6,7 @@ when a block does not, so those go to the `csv` module, which is slower and can 
 
 import csv
 import io
+import re
 from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -26,9 +27,12 @@ from docsort.files.headers import (
 from docsort.progress import counted, notice
 
 BLOCK_CHARACTERS = 2**22
-_SAMPLE_CHARACTERS = 2**14
+_SAMPLE_CHARACTERS = 2**18
 _SEPARATORS = ",;\t|"
+_QUOTED_CELL = re.compile(rf'(?<![^{_SEPARATORS}\r\n]) ?"(?:[^"]++|"")*+"?')
+_WORDS = re.compile(rf"[^{_SEPARATORS}\r\n]+")
 _NO_SEPARATOR = "\x1f"  # for a single column, whose commas are text
+_LOOK_AHEAD_LINES = 20  # so that a file full of stray quotes still reads in linear time
 _WIDEST_PATTERN = 200  # columns; past this the pattern costs more than it saves
 
 csv.field_size_limit(2**31 - 1)
@@ -56,13 +60,26 @@ class Layout:
         # The sample may end inside its last row.
         return brief and not names_only and set(widths[:-1]) == {len(names)}
 
+    def has_doubtful_title(self, wanted: Collection[str]) -> bool:
+        """Whether the lone cell above the header may head one column of sentences with commas."""
+        names, above = self.rows[self.header], [row for row in self.rows[: self.header] if row]
+        if not above or len(above[0]) > 1 or (has_name(names, wanted) and not self.padded):
+            return False
+        widths = {len(row) for row in self.rows[self.header : -1] if row}
+        return self.padded or len(widths) > 1
+
 
 def find_layout(text: TextIO, wanted: Collection[str], usual: str = ",") -> Layout | None:
     """The layout of the start of the text, which is then rewound. None if it is blank."""
     sample = text.read(_SAMPLE_CHARACTERS)
-    separator = _sniff(sample) or usual
-    sample += text.readline(BLOCK_CHARACTERS)
     text.seek(0)
+    layout = _layout(sample, _sniff(sample) or usual, wanted)
+    if layout and layout.has_doubtful_title(wanted):
+        return _layout(sample, _NO_SEPARATOR, wanted)
+    return layout
+
+
+def _layout(sample: str, separator: str, wanted: Collection[str]) -> Layout | None:
     reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
     rows, ends = [], []
     for row in islice(reader, 5 * HEADER_SEARCH_ROWS):
@@ -75,9 +92,8 @@ def find_layout(text: TextIO, wanted: Collection[str], usual: str = ",") -> Layo
     padded = len(names) > 1 and all(name.startswith(" ") for name in names[1:])
     if padded:
         rows[header] = [name.strip().strip('"') for name in names]
-    return Layout(
-        separator if len(names) > 1 else _NO_SEPARATOR, padded, rows, header, ends[header]
-    )
+    separator = separator if len(names) > 1 else _NO_SEPARATOR
+    return Layout(separator, padded, rows, header, ends[header])
 
 
 def read_delimited(text: TextIO, layout: Layout) -> Iterator[pl.DataFrame]:
@@ -101,8 +117,9 @@ def read_delimited(text: TextIO, layout: Layout) -> Iterator[pl.DataFrame]:
 def _sniff(sample: str) -> str:
     from clevercsv import Sniffer
 
-    whole_lines = (sample[: sample.rfind("\n") + 1] or sample).replace("\0", "")
-    dialect = Sniffer().sniff(whole_lines, delimiters=_SEPARATORS)
+    # Long texts full of punctuation mislead the sniffer, so it sees only the rows' outline.
+    outline = _WORDS.sub("x", _QUOTED_CELL.sub("x", sample)).splitlines()[: 2 * HEADER_SEARCH_ROWS]
+    dialect = Sniffer().sniff("\n".join(line[:400] for line in outline), delimiters=_SEPARATORS)
     found = dialect and dialect.delimiter
     return found if found and found in _SEPARATORS else ""
 
@@ -164,6 +181,8 @@ class _Parser:
         taken: list[str] = []
 
         def next_line() -> str:
+            if len(taken) == _LOOK_AHEAD_LINES and self._swallows_records(taken):
+                return ""
             taken.append(waiting.popleft() if waiting else self.text.readline())
             return taken[-1] or taken.pop()
 

@@ -12,11 +12,36 @@ from docsort.files.extract import EXTRACTORS
 from docsort.files.streams import opened, suffix_of
 from docsort.progress import counted, notice
 
+TABLE_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".xlsx",
+    ".xlsm",
+    ".json",
+    ".jsonl",
+    ".ndjson",
+    ".parquet",
+)
+_HIDDEN = (".", "~$", "__MACOSX", "_SUCCESS")
 _BLOCK_CHARACTERS = 2**22
 
 
-def list_files(folder: Path) -> list[Path]:
-    """Every file below the folder, sorted, but for hidden ones and Office's lock files."""
+def files_to_read(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The folder's documents or its tables, whichever are more, and then the other files."""
+    files = _list_files(folder)
+    documents = sum(suffix_of(file) in EXTRACTORS for file in files)
+    tables = sum(suffix_of(file) in TABLE_SUFFIXES for file in files)
+    # A README beside shards is no corpus, and nor is an index beside documents.
+    kinds = TABLE_SUFFIXES if tables > documents else EXTRACTORS
+    return (
+        [file for file in files if suffix_of(file) in kinds],
+        [file for file in files if suffix_of(file) not in kinds],
+    )
+
+
+def _list_files(folder: Path) -> list[Path]:
+    """Every file below the folder, sorted, but for hidden ones, lock files and markers."""
 
     def refuse(error: OSError) -> None:
         raise DocsortError(f"Cannot open {error.filename}: {error.strerror}.")
@@ -27,14 +52,9 @@ def list_files(folder: Path) -> list[Path]:
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        found += [Path(parent, name) for name in files if not name.startswith((".", "~$"))]
+        folders[:] = sorted(name for name in folders if not name.startswith(_HIDDEN))
+        found += [Path(parent, name) for name in files if not name.startswith(_HIDDEN)]
     return sorted(found, key=lambda path: path.parts)
-
-
-def notice_skipped(files: Sequence[Path], used: Sequence[Path]) -> None:
-    if skipped := sorted(set(files) - set(used)):
-        notice(f"Skipped {counted(len(skipped), 'file')} of other types, such as {skipped[0]}.")
 
 
 def read_files(folder: Path, files: Sequence[Path]) -> Iterator[pl.DataFrame]:

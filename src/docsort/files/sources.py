@@ -15,11 +15,11 @@ from docsort.errors import DocsortError
 from docsort.files import folders, records
 from docsort.files.delimited import find_layout, read_delimited
 from docsort.files.extract import EXTRACTORS
+from docsort.files.folders import TABLE_SUFFIXES
 from docsort.files.streams import decoded, head, opened, suffix_of
 from docsort.files.workbooks import read_workbook
-from docsort.progress import notice
+from docsort.progress import counted, notice
 
-_TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".parquet")
 _PARQUET_ROWS = 20_000
 
 
@@ -30,18 +30,15 @@ def name_of(path: Path) -> str:
 def tables_in(path: Path, wanted: Collection[str]) -> tuple[Iterator[pl.DataFrame], bool]:
     """The rows in blocks, and whether each row is a file. `wanted` names help find a header."""
     if path.is_dir():
-        files = folders.list_files(path)
-        documents = [file for file in files if suffix_of(file) in EXTRACTORS]
-        shards = [file for file in files if suffix_of(file) in _TABLES]
-        if not documents and not shards:
-            kinds = ", ".join(filter(None, (*EXTRACTORS, *_TABLES)))
+        files, skipped = folders.files_to_read(path)
+        if not files:
+            kinds = ", ".join(filter(None, (*EXTRACTORS, *TABLE_SUFFIXES)))
             raise DocsortError(f"The folder {path} holds no file of a type that is read: {kinds}.")
-        # A README beside shards is no corpus, and nor is an index beside documents.
-        if len(shards) > len(documents):
-            folders.notice_skipped(files, shards)
-            return (table for shard in shards for table in _read_file(shard, wanted)), False
-        folders.notice_skipped(files, documents)
-        return folders.read_files(path, documents), True
+        if skipped:
+            notice(f"Skipped {counted(len(skipped), 'file')} of other types, such as {skipped[0]}.")
+        if suffix_of(files[0]) in TABLE_SUFFIXES:
+            return (table for shard in files for table in _read_file(shard, wanted)), False
+        return folders.read_files(path, files), True
     if path.is_file() and suffix_of(path) in EXTRACTORS.keys() - {"", ".txt"}:
         return folders.read_files(path.parent, [path]), True
     return _read_file(path, wanted), False
@@ -77,7 +74,7 @@ def _read_bytes(file: IO[bytes], suffix: str, wanted: Collection[str]) -> Iterat
         raise DocsortError(
             "It is password-protected, or in a format that is not read. Save it as xlsx or CSV."
         )
-    if suffix == ".parquet" or (magic == b"PAR1" and suffix not in _TABLES):
+    if suffix == ".parquet" or (magic == b"PAR1" and suffix not in TABLE_SUFFIXES):
         scan = pl.scan_parquet(file)
         for start in range(0, scan.select(pl.len()).collect().item() or 1, _PARQUET_ROWS):
             yield scan.slice(start, _PARQUET_ROWS).collect()
@@ -93,7 +90,7 @@ def _read_bytes(file: IO[bytes], suffix: str, wanted: Collection[str]) -> Iterat
 
 
 def _read_text(text: TextIO, suffix: str, wanted: Collection[str]) -> Iterator[pl.DataFrame]:
-    known = suffix in _TABLES
+    known = suffix in TABLE_SUFFIXES
     if suffix in (".json", ".jsonl", ".ndjson") or (not known and records.starts_like_json(text)):
         return records.read_json(text)
     layout = find_layout(text, wanted, "\t" if suffix in (".tsv", ".tab") else ",")

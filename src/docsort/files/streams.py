@@ -55,6 +55,8 @@ def checked_archive(file: IO[bytes]) -> zipfile.ZipFile:
     """An xlsx or docx file's archive, once its parts are known to fit the expansion limit."""
     compressed = file.seek(0, io.SEEK_END)
     archive = zipfile.ZipFile(file)
+    if any(part.flag_bits & 1 for part in archive.infolist()):
+        raise DocsortError("It is password-protected.")
     _check_expansion(sum(part.file_size for part in archive.infolist()), compressed)
     return archive
 

@@ -1,10 +1,9 @@
 """Excel workbooks, in and out."""
 
 import datetime
-import io
 import re
 import zipfile
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
@@ -30,7 +29,7 @@ MAX_CELL_CHARACTERS = 32_767
 _MAX_EXACT = 10**15
 
 MAX_SHEET_CELLS = 50_000_000
-_FILLED_CELL = re.compile(rb"""[<:]c [^<>]*?\br=["']([A-Z]{1,3})(\d{1,9})["'][^<>/]*>""")
+_FILLED_CELL = re.compile(rb"""[<:]c [^<>]{0,100}?\br=["']([A-Z]{1,3})(\d{1,9})["'][^<>/]*>""")
 _OTHER_FORMAT = "Write .csv or .parquet instead."
 
 
@@ -46,7 +45,7 @@ def read_workbook(file: IO[bytes], wanted: Collection[str]) -> pl.DataFrame:
         chosen = ""
         rows: list[Any] = []
         for name in names:
-            found = book.get_sheet_by_name(name).to_python()
+            found = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
             named = any(has_name(row, wanted) for row in found[:HEADER_SEARCH_ROWS])
             if named or len(found) > len(rows):
                 chosen, rows = name, found
@@ -102,33 +101,43 @@ def _column_number(letters: bytes) -> int:
 def write_workbook(tables: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
     """One sheet, in which text is typed as text and so never runs as a formula."""
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
-    packed = io.BytesIO()
-    with TemporaryDirectory() as folder:
-        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
-        with Workbook(packed, options) as book:
-            sheet = book.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            formats = {
-                datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
-                datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
-            }
-            row = 0
-            for table in tables:
-                if max(row, 1) + table.height > MAX_ROWS or table.width > MAX_COLUMNS:
-                    raise DocsortError(
-                        f"An xlsx sheet holds at most {MAX_ROWS - 1:,} rows and "
-                        f"{MAX_COLUMNS:,} columns. {_OTHER_FORMAT}"
-                    )
-                table = pl.DataFrame([_sheet_column(column) for column in table])
-                for values in table.rows() if row else [table.columns, *table.rows()]:
-                    for place, value in enumerate(values):
-                        if isinstance(value, str):
-                            _write_text(sheet, row, place, value, table.columns[place])
-                        elif value is not None:
-                            sheet.write(row, place, value, formats.get(type(value)))
-                    row += 1
-    file.write(packed.getbuffer())
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        formats = {
+            datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
+            datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
+        }
+        for row, (names, values) in enumerate(_sheet_rows(tables)):
+            for place, value in enumerate(values):
+                if isinstance(value, str):
+                    _write_text(sheet, row, place, value, names[place])
+                elif value is not None:
+                    sheet.write(row, place, value, formats.get(type(value)))
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise OSError(str(error)) from error
+
+
+def _sheet_rows(tables: Iterable[pl.DataFrame]) -> Iterator[tuple[list[str], Sequence[Any]]]:
+    """The column names with each row's values, starting with the header's."""
+    height = 1
+    for number, table in enumerate(tables):
+        height += table.height
+        if height > MAX_ROWS or table.width > MAX_COLUMNS:
+            raise DocsortError(
+                f"An xlsx sheet holds at most {MAX_ROWS - 1:,} rows and "
+                f"{MAX_COLUMNS:,} columns. {_OTHER_FORMAT}"
+            )
+        names = table.columns
+        if number == 0:
+            yield names, names
+        for values in zip(*map(_sheet_column, table), strict=True):
+            yield names, values
 
 
 def _write_text(sheet: Any, row: int, place: int, text: str, column: str) -> None:

@@ -10,11 +10,13 @@ from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import polars as pl
+from polars.datatypes import unpack_dtypes
 
 from docsort.errors import DocsortError
 from docsort.files.atomic import atomic_path
 from docsort.files.cells import aligned, as_text, column_of
 from docsort.files.columns import name_key
+from docsort.files.folders import files_to_read
 from docsort.progress import notice
 
 FilePath = str | os.PathLike[str]
@@ -44,12 +46,16 @@ def check_output(
     if not os.access(target if target.exists() else target.parent, os.W_OK):
         raise DocsortError(f"Cannot write {path}: permission denied.")
     for source in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
-        if source is None or not Path(source).exists():
+        if source is None or not (target.exists() and Path(source).exists()):
             continue
-        if target.resolve() == Path(source).resolve() or (
-            target.exists() and target.samefile(source)
-        ):
+        if target.samefile(source) or _is_read_from(target, Path(source)):
             raise DocsortError(f"{path} is an input, and would be overwritten. Name another file.")
+
+
+def _is_read_from(target: Path, source: Path) -> bool:
+    if not source.is_dir() or not target.resolve().is_relative_to(source.resolve()):
+        return False
+    return any(target.samefile(file) for file in files_to_read(source)[0] if file.exists())
 
 
 def with_results(table: pl.DataFrame, **columns: Any) -> pl.DataFrame:
@@ -123,14 +129,21 @@ def _write_delimited(parts: Parts, file: BinaryIO, separator: str) -> None:
         )
 
 
+def _json_safe(part: pl.LazyFrame) -> pl.DataFrame:
+    for name, dtype in part.collect_schema().items():
+        if pl.Binary in unpack_dtypes(dtype):
+            raise DocsortError(f"Column {name!r} holds bytes, which JSON cannot. Write .parquet.")
+    return part.collect()
+
+
 def _write_json_lines(parts: Parts, file: BinaryIO) -> None:
     for part in parts:
-        part.collect().write_ndjson(file)
+        _json_safe(part).write_ndjson(file)
 
 
 def _write_json(parts: Parts, file: BinaryIO) -> None:
     file.write(b"[")
-    records = filter(None, (part.collect().write_json()[1:-1] for part in parts))
+    records = filter(None, (_json_safe(part).write_json()[1:-1] for part in parts))
     for number, batch in enumerate(records):
         file.write(b"," * (number > 0) + batch.encode())
     file.write(b"]\n")

@@ -4,15 +4,16 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from docsort.errors import DocsortError
 from docsort.files.columns import choose_columns, find_column, name_key
-from docsort.files.documents import Documents, as_documents, as_texts
+from docsort.files.documents import Documents, as_texts
 from docsort.files.qrels import read_qrels
-from docsort.files.read import read_table
+from docsort.files.read import read, read_table
 from docsort.metrics.external import (
     cluster_purities,
     contingency,
@@ -125,8 +126,9 @@ def _documents(
     docs: Any, judged: list[str], text: Sequence[str] | None, title: str | None, id: str | None
 ) -> Documents:
     """The documents, whose text is never taken from the columns being judged."""
-    if not (text or title or id) and (isinstance(docs, Documents) or not judged):
-        return as_documents(docs)
+    is_folder = isinstance(docs, str | os.PathLike) and Path(docs).is_dir()
+    if isinstance(docs, Documents) or (is_folder and not judged):
+        return read(docs, text, title, id)
     table = read_table(docs, [*judged, *(text or ())])
     results = {find_column(table, name).name for name in judged}
     results |= {name for name in table.columns if name_key(name) == "cluster_label"}
