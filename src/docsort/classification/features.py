@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from docsort.errors import DocsortError
 from docsort.files.store import stored
 from docsort.similarity.rows import squared_norms, unit_rows
 from docsort.text.counting import document_frequencies
@@ -126,4 +127,9 @@ def fit_features(texts: list[str], settings: TextSettings) -> tuple[Features, sp
     )
     frequencies = np.minimum(by_word.T @ document_frequencies(counts), len(texts))
     features = Features(space, alphabet, grams, inverse_frequencies(frequencies, len(texts)))
+    if not features.is_word.any():
+        raise DocsortError(
+            "There is no word to learn from: the texts hold only punctuation, stop words, or "
+            "words that no two of them share."
+        )
     return features, features.matrix(tokens)

@@ -162,8 +162,9 @@ def _choose_shares(problem: _Problem, priors: np.ndarray) -> np.ndarray:
     fixed = [np.broadcast_to(row, (1, *scores.shape[1:])) for row in (priors, 1.0)]
     held = np.concatenate([held for held, _ in parts])
     truth = problem.targets.members[held].toarray() > 0
-    # The plain machine keeps a share even on noise, so that the text always has a say.
-    least = np.array([0.1, *np.zeros(len(start) - 2), -np.inf])
+    # The plain machine keeps a share even on noise, so that the text always has a say. The priors'
+    # share may be negative: on few rows, an SVM leans too far towards the large classes.
+    least = np.array([0.1, *np.zeros(len(start) - 3), -np.inf, -np.inf])
     multilabel = problem.targets.multilabel
     shares = fit_blend(np.concatenate([scores, *fixed]), truth, multilabel, start, least)
     shares[-3] *= bayes_scale

@@ -29,8 +29,8 @@ DEFAULT_SEPARATOR = "|"
 class Predictions:
     """One entry a document. `predicted` is None where the classifier abstained.
 
-    `confidence` is the best class's probability; with several labels a document, that of the least
-    certain yes or no. It is 0 where there was nothing to go on.
+    `confidence` is the best class's probability; with several labels a document, the chance that
+    the whole list is right. It is 0 where there was nothing to go on.
     """
 
     predicted: list[Labels]
@@ -193,7 +193,10 @@ class Classifier:
         if self.multilabel:
             chosen = probabilities >= 0.5 if self.model else fired
             chosen[rows, best] |= self.always_labelled
-            confidence = np.where(chosen, probabilities, 1 - probabilities).min(axis=1)
+            confidence = np.where(chosen, probabilities, 1 - probabilities).prod(axis=1)
+            if self.always_labelled:  # "No label" is ruled out, so its chance is shared out.
+                some_label = 1 - (1 - probabilities).prod(axis=1)
+                confidence = np.minimum(confidence / np.maximum(some_label, 1e-12), 1)
             answers = [[self.classes[column] for column in np.flatnonzero(row)] for row in chosen]
         else:
             confidence = probabilities[rows, best]
