@@ -50,6 +50,8 @@ def agglomerative(
         raise DocsortError(f"{linkage} linkage needs the cosine or euclidean metric, not {metric}.")
     rows = sliceable(matrix)
     first, inverse, copies = distinct_rows(rows)
+    order = np.argsort(inverse, kind="stable")
+    rows, leaves, unique = rows[order], inverse[order], np.cumsum(copies) - copies
     if metric == "cosine" and linkage in ("average", "ward"):
         rows = unit_rows(rows)
     link = Link(linkage, "euclidean" if linkage == "ward" else metric)
@@ -57,18 +59,18 @@ def agglomerative(
     capacity = isqrt(int(memory_mb) * 10**6 // 2)
     exact = linkage == "single" or len(first) <= capacity
     if linkage == "single":
-        pairs, heights = single_link(rows[first], metric)
+        pairs, heights = single_link(rows[unique], metric)
     elif exact:
-        pairs, heights = link.merge_means(rows[first], copies)
+        pairs, heights = link.merge_means(rows[unique], copies)
     else:
         notice(
             f"The tree is approximate: an exact one over {len(first):,} documents needs "
             f"{2e-6 * len(first) ** 2:,.0f} MB, and memory_mb is {memory_mb:,}."
         )
-        order = np.argsort(inverse, kind="stable")
-        rows = rows[order]
         # A quarter of the budget for distances leaves room for the groups' means and their index.
-        pairs, heights = large_tree(rows, inverse[order], link, capacity // 2, seed)
+        pairs, heights = large_tree(rows, leaves, link, capacity // 2, seed)
+    if linkage == "complete" and np.count_nonzero(heights == heights[-1:]) > 1:
+        _order_last_ties(rows, leaves, pairs, heights, capacity // 2, seed)
 
     repeats = np.flatnonzero(first[inverse] != np.arange(len(inverse)))
     pairs = np.concatenate([np.column_stack([repeats, first[inverse[repeats]]]), first[pairs]])
@@ -80,3 +82,18 @@ def agglomerative(
         linkage=tree,
         evidence={"linkage": linkage, "metric": metric, "exact": exact},
     )
+
+
+def _order_last_ties(
+    rows: Any, leaves: np.ndarray, pairs: np.ndarray, heights: np.ndarray, capacity: int, seed: int
+) -> None:
+    """Redo, in Ward's order, the complete-link merges that tie with the last.
+
+    On text, hundreds of groups end up all at distance 1, each two holding a pair of documents with
+    no term in common. Any order is then a correct tree, but an arbitrary one is of no use.
+    """
+    n_tied = np.count_nonzero(heights == heights[-1])
+    groups = cut_tree(linkage_from_pairs(pairs, heights), int(n_tied) + 1)
+    ward = Link("ward", "euclidean")
+    merged, _ = large_tree(unit_rows(rows), groups[leaves], ward, capacity, seed)
+    pairs[-n_tied:] = np.unique(groups, return_index=True)[1][merged]

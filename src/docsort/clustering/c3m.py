@@ -24,6 +24,8 @@ from docsort.progress import counted, notice
 from docsort.similarity.rows import as_csr
 from docsort.threads import blocks, thread_map
 
+# Beta already discounts common terms, and seed power needs lengths, which unit TF-IDF rows lose.
+WEIGHTING = "count"
 MAX_WORKING_ROWS = 200
 _ROWS_PER_BLOCK = 1 << 15
 
