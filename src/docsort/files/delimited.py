@@ -115,13 +115,17 @@ def read_delimited(text: TextIO, layout: Layout) -> Iterator[pl.DataFrame]:
 
 
 def _sniff(sample: str) -> str:
+    # Long texts full of punctuation mislead the sniffer, so it sees only the rows' outline.
+    lines = _WORDS.sub("x", _QUOTED_CELL.sub("x", sample)).splitlines()[: 2 * HEADER_SEARCH_ROWS]
+    outline = "\n".join(line[:400] for line in lines)
+    present = "".join(separator for separator in _SEPARATORS if separator in outline)
+    if len(present) < 2:  # nothing to choose between, so spare the slow import
+        return present
     from clevercsv import Sniffer
 
-    # Long texts full of punctuation mislead the sniffer, so it sees only the rows' outline.
-    outline = _WORDS.sub("x", _QUOTED_CELL.sub("x", sample)).splitlines()[: 2 * HEADER_SEARCH_ROWS]
-    dialect = Sniffer().sniff("\n".join(line[:400] for line in outline), delimiters=_SEPARATORS)
+    dialect = Sniffer().sniff(outline, delimiters=present)
     found = dialect and dialect.delimiter
-    return found if found and found in _SEPARATORS else ""
+    return found if found and found in present else ""
 
 
 def _next_block(text: TextIO) -> str:
