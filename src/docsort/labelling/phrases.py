@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from docsort.labelling.stream import BARRIER, JOINER, NEGATION, PARTICLE, WORD, Stream
+from docsort.labelling.stream import BARRIER, JOINER, NEGATION, PARTICLE, STOP_WORD, WORD, Stream
 from docsort.text.characters import SOUTHEAST_ASIAN
 
 MOST_TOKENS = 1 << 21  # Three numbers below this fit in one sort key.
@@ -131,7 +131,10 @@ def _freshness(
     # A whole first line is a title or a short answer, and people do repeat those.
     is_title = stream.documents[before] != stream.documents[before + 1]
     is_title = (is_title | (before == 0)) & (stream.initials[after] == ord("\n"))
-    contexts = stream.symbols[before] << _BITS | stream.symbols[after]
+    # Look past stop words: "the price of" is no formula.
+    is_firm = stream.roles != STOP_WORD
+    firm, places = stream.symbols[is_firm], np.cumsum(is_firm)
+    contexts = firm[places[before] - 1] << _BITS | firm[places[after - 1]]
     framed = _commonest(ids[~is_title], contexts[~is_title], len(counts))
     as_field = np.bincount(ids, stream.initials[after] == ord(":"), len(counts))
     fixed = np.maximum(np.maximum(framed, as_field) - 1, 0) / counts

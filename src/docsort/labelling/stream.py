@@ -169,7 +169,7 @@ def _in_address(initials: np.ndarray, glued: np.ndarray) -> np.ndarray:
 
 
 def _voices(symbols: np.ndarray, initials: np.ndarray, in_address: np.ndarray) -> np.ndarray:
-    """Discount repeated lines, quotations, the lines that introduce them, and lines of addresses."""
+    """Discount repeated lines, quotations, the lines that introduce them, and address lines."""
     breaks = initials == ord("\n")
     starts, lines = np.flatnonzero(breaks), np.cumsum(breaks) - 1
     stops = np.append(starts[1:], len(lines))

@@ -21,7 +21,7 @@ _NEEDED_UNSURE, _NEEDED_SURE = 0.1, 0.5
 _COVERED_DISCOUNT = 0.5
 # A longer phrase may stand for the phrases that it holds if it has this share of their support.
 _EXTENDING_SHARE, _JOINING_SHARE = 0.27, 0.1
-_LEAST_REWORDED_SCORE = 0.35  # As a share of the score of the phrase that it extends.
+_LEAST_REWORDED_MERIT = 0.92  # Against the shorter phrase; words that tell nothing cost more.
 _SPELLINGS_COMPARED = 50
 _SHARED_ROOT = 5  # Letters in common at the start, as in "Israel" and "Israeli".
 
@@ -31,7 +31,7 @@ class _Part(NamedTuple):
     words: frozenset[int]
     documents: frozenset[int]
     support: float
-    score: float
+    merit: float  # Its score, had one document used it.
 
 
 def name_key(name: str) -> frozenset[str]:
@@ -70,7 +70,7 @@ class Wording:
         covered: frozenset[int] = frozenset()
         doubt = 1.0  # That the name so far would fit another group as well.
         for _ in range(_MOST_PARTS + 1):
-            sureness = len(covered) / n_documents * (1 - doubt)
+            sureness = len(covered) / (n_documents + 1) * (1 - doubt)
             needed = _NEEDED_UNSURE + (_NEEDED_SURE - _NEEDED_UNSURE) * sureness
             is_settled = bool(parts) and name_key(_joined(parts)) not in taken
             least = needed * scores[shortlist[0]] if is_settled else 0.0
@@ -103,7 +103,7 @@ class Wording:
         return best
 
     def _reworded(self, parts: list[_Part], new: _Part, longer: list[int]) -> list[_Part]:
-        """`parts` and `new`, said as the documents would: "card not working" for "card, working"."""
+        """`parts` and `new`, as the documents put it: "card not working" for "card, working"."""
         for candidate in longer:
             if not new.words < self._words(candidate):
                 continue
@@ -113,7 +113,7 @@ class Wording:
             least = min(part.support for part in [new, *held])
             share = _JOINING_SHARE if held else _EXTENDING_SHARE
             is_usual = phrase.support >= max(share * least, min(least, 2))
-            is_good = phrase.score >= _LEAST_REWORDED_SCORE * new.score
+            is_good = phrase.merit >= _LEAST_REWORDED_MERIT * new.merit
             is_usable = is_usual and is_good and len(phrase.text) <= LONGEST_PART
             if is_usable and not any(_echoes(phrase, part) for part in rest):
                 place = parts.index(held[0]) if held else len(rest)
@@ -148,14 +148,10 @@ class Wording:
         return frozenset(words.tolist()) - {-1}
 
     def _part(self, candidate: int) -> _Part:
-        documents = self._stream.documents[self._firsts(candidate)]
-        return _Part(
-            self._spell(candidate),
-            self._words(candidate),
-            frozenset(documents.tolist()),
-            self._candidates.support[candidate],
-            self._candidates.as_name[candidate],
-        )
+        documents = frozenset(self._stream.documents[self._firsts(candidate)].tolist())
+        support = self._candidates.support[candidate]
+        merit = self._candidates.as_name[candidate] / support**0.5
+        return _Part(self._spell(candidate), self._words(candidate), documents, support, merit)
 
     def _spell(self, candidate: int) -> str:
         """The group's usual spelling."""

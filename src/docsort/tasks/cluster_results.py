@@ -1,0 +1,107 @@
+"""Group search results under phrases, in the manner of Vivisimo and Carrot2."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from docsort.clustering.snippets import Themes, find_themes
+from docsort.errors import DocsortError
+from docsort.files.documents import Documents, as_documents
+from docsort.labelling.names import GroupName, Namer
+from docsort.progress import collect_notices, counted, notice
+from docsort.similarity.rows import distinct_rows
+from docsort.tasks.groups import Cluster, Groups
+from docsort.text.language import NO_LANGUAGE
+from docsort.text.settings import TextSettings
+from docsort.text.space import TermSpace, fit_space
+from docsort.threads import use_threads
+
+MOST_RESULTS = 1000  # Every pair of results is compared.
+OTHER = "Other"
+_METHOD = "search-results"
+
+
+def cluster_results(
+    snippets: Any,
+    query: str | None = None,
+    *,
+    language: str | None = None,
+    stop_words: tuple[str, ...] | list[str] = (),
+    seed: int = 0,
+    n_jobs: int | None = None,
+) -> Groups:
+    """Group up to 1,000 search results by theme, largest group first.
+
+    The words of `query` neither join results nor name a group on their own. A result may be a
+    member of several groups; `assignments` holds its best one. Results that fit nowhere have the
+    assignment -1 and are the members of a last group, "Other". Nothing is random, so `seed` has
+    no effect.
+    """
+    documents = as_documents(snippets)
+    if len(documents) > MOST_RESULTS:
+        raise DocsortError(
+            f"There are {len(documents):,} results; the limit is {MOST_RESULTS:,}. "
+            "Pass the first ones, or group them all with docsort.cluster."
+        )
+    if query is not None and not isinstance(query, str):
+        raise DocsortError(f"The query must be text, not {type(query).__name__}.")
+    settings = TextSettings(language, extra_stop_words=tuple(stop_words))
+    with use_threads(n_jobs), collect_notices() as notices:
+        if not len(documents):
+            return no_groups(documents, settings.language or NO_LANGUAGE, notices)
+        space, counts = fit_space(documents.texts, settings)
+        if n_empty := np.count_nonzero(np.diff(counts.indptr) == 0):
+            notice(f"{counted(n_empty, 'result')} had no words to go on, and went to {OTHER}.")
+        return group_hits(documents, space, counts, space.count([query or ""]).indices, notices)
+
+
+def no_groups(documents: Documents, language: str, notices: list[str]) -> Groups:
+    nobody = np.zeros(0, np.int32), np.zeros(0, np.float32)
+    return Groups(documents, [], *nobody, _METHOD, language, {}, notices)
+
+
+def group_hits(
+    hits: Documents,
+    space: TermSpace,
+    counts: sparse.csr_matrix,
+    query_terms: np.ndarray,
+    notices: list[str],
+) -> Groups:
+    """Group one or more results whose `counts` are known already."""
+    # Sorted first, so that the same text stands for equal rows whatever the input order.
+    order = np.array(sorted(range(len(hits)), key=hits.texts.__getitem__))
+    counts = counts[order]
+    counts.data[np.isin(counts.indices, query_terms)] = 0
+    counts.eliminate_zeros()
+    first, inverse, copies = distinct_rows(counts)
+    distinct = counts[first]
+    themes = find_themes(distinct, copies)
+    namer = Namer([hits.texts[row] for row in order[first]], space, distinct)
+    names = namer.name(themes.labels, parent_names=[OTHER])
+
+    rows = inverse[np.argsort(order)]
+    themes = Themes(themes.labels[rows], themes.memberships[rows])
+    is_best = themes.labels[:, None] == np.arange(len(names))
+    return Groups(
+        documents=hits,
+        clusters=_clusters(themes, names),
+        assignments=themes.labels.astype(np.int32),
+        strengths=(themes.memberships * is_best).sum(axis=1, dtype=np.float32),
+        method=_METHOD,
+        language=space.settings.language or NO_LANGUAGE,
+        evidence={},
+        notices=notices,
+    )
+
+
+def _clusters(themes: Themes, names: list[GroupName]) -> list[Cluster]:
+    clusters = []
+    for group, (name, fits) in enumerate(zip(names, themes.memberships.T, strict=True)):
+        members = np.argsort(-fits, kind="stable")[: np.count_nonzero(fits)]
+        clusters.append(
+            Cluster(group, name.label, name.terms, members, None, tuple(name.centroid_terms))
+        )
+    if len(others := np.flatnonzero(themes.labels < 0)):
+        clusters.append(Cluster(len(clusters), OTHER, [], others))
+    return clusters

@@ -1,0 +1,108 @@
+"""Search a corpus with BM25, and group the hits by theme."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from docsort.errors import DocsortError, check_count
+from docsort.files.documents import as_documents
+from docsort.progress import collect_notices, notice, stage
+from docsort.similarity.bm25 import bm25_weights
+from docsort.similarity.index import InvertedIndex
+from docsort.similarity.top_k import top_k
+from docsort.tasks.cluster_results import MOST_RESULTS, group_hits, no_groups
+from docsort.tasks.groups import Groups
+from docsort.text.characters import HAN, kind_of
+from docsort.text.language import NO_LANGUAGE
+from docsort.text.settings import TextSettings
+from docsort.text.space import DROPPED, fit_space
+from docsort.text.tokenizer import tokenize
+from docsort.threads import use_threads
+
+
+@dataclass
+class SearchResults:
+    """The hits, best first: their `rows` in the corpus and their BM25 `scores`.
+
+    `groups` covers the hits alone, so its members are places in `rows`.
+    """
+
+    query: str
+    rows: np.ndarray
+    scores: np.ndarray
+    groups: Groups
+
+    @property
+    def notices(self) -> list[str]:
+        return self.groups.notices
+
+    def to_dict(self) -> dict[str, Any]:
+        hits: dict[str, Any] = {"rows": self.rows.tolist(), "scores": self.scores.tolist()}
+        if self.groups.documents.ids is not None:
+            hits["ids"] = self.groups.documents.ids
+        return {"query": self.query, **hits, **self.groups.to_dict()}
+
+
+class SearchIndex:
+    """A corpus indexed once for many searches, which may run on several threads at a time."""
+
+    def __init__(self, documents: Any, language: str | None = None) -> None:
+        self.documents = as_documents(documents)
+        stage("Indexing")
+        self._space, self._counts = fit_space(self.documents.texts, TextSettings(language))
+        self._index = InvertedIndex.build(bm25_weights(self._counts), "dot")
+
+    def search(self, query: str, limit: int = 100) -> SearchResults:
+        """The best `limit` documents that hold any word of `query`. Ties go to the earlier row."""
+        check_search(query, limit)
+        with collect_notices() as notices:
+            wanted = self._count_query(query)
+            ids, scores = top_k(self._index, wanted, limit)
+            rows, scores = ids[ids >= 0], scores[ids >= 0]
+            hits = self.documents.take(rows)
+            if len(rows):
+                groups = group_hits(hits, self._space, self._counts[rows], wanted.indices, notices)
+            else:
+                groups = no_groups(hits, self._space.settings.language or NO_LANGUAGE, notices)
+        return SearchResults(query, rows, scores, groups)
+
+    def _count_query(self, query: str) -> sparse.csr_matrix:
+        tokens = tokenize([query])
+        if (self._space.term_ids(tokens.forms) == DROPPED).all():
+            notice("The query has only stop words and punctuation, which are not indexed.")
+        counts = self._space.count(tokens)
+        # Han text is indexed by pairs of characters, so a word of one is looked for inside them.
+        if lone := {form for form in tokens.forms if len(form) == 1 and kind_of(form) == HAN}:
+            holders = [[not lone.isdisjoint(term) for term in self._space.terms]]
+            counts = counts.maximum(sparse.csr_matrix(holders, dtype=np.float32))
+        return counts
+
+
+def check_search(query: str, limit: int) -> None:
+    if not isinstance(query, str) or not query.strip():
+        raise DocsortError("The query is empty: give some words to search for.")
+    check_count("limit", limit)
+    if limit > MOST_RESULTS:
+        raise DocsortError(f"limit must be at most {MOST_RESULTS:,}, not {limit:,}.")
+
+
+def search(
+    docs: Any,
+    query: str,
+    limit: int = 100,
+    *,
+    language: str | None = None,
+    seed: int = 0,
+    n_jobs: int | None = None,
+) -> SearchResults:
+    """Rank `docs` against `query` with BM25, and group the best `limit` hits by theme.
+
+    For several queries, keep a `SearchIndex`. Nothing is random, so `seed` has no effect.
+    """
+    check_search(query, limit)
+    with use_threads(n_jobs), collect_notices() as notices:
+        results = SearchIndex(docs, language).search(query, limit)
+    results.groups.notices = notices
+    return results
