@@ -10,21 +10,7 @@ from docsort.text.space import fit_space
 from docsort.text.stop_words import stop_list
 from docsort.threads import use_threads
 
-FILLER = [
-    "alpha",
-    "bravo",
-    "charlie",
-    "delta",
-    "echo",
-    "foxtrot",
-    "golf",
-    "hotel",
-    "india",
-    "juliet",
-    "kilo",
-    "lima",
-    "mike",
-]
+FILLER = [f"filler{letter}" for letter in "abcdefghijklm"]
 
 
 def name(*groups, language="en", parents=None, parent_names=None, **settings):
@@ -46,7 +32,7 @@ def about(phrase, n=20, frame="{}"):
 
 @pytest.mark.parametrize(
     "phrase",
-    ["interest rates", "Bank of England", "top up", "not working", "ASP.NET", "Windows 95"],
+    ["interest rates", "Bank of England", "top up", "not working", "ASP.NET", "Windows 95", "C++"],
 )
 def test_a_phrase_keeps_its_spelling_and_inner_words(phrase):
     assert labels_of(about(phrase), about("football")) == [phrase, "football"]

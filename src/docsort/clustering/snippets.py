@@ -17,8 +17,10 @@ _MOST_NEIGHBOURS = 12
 _OWN_WEIGHT = 0.6  # Beside 1 for the neighbours together.
 _FULL_PULL = 1.0  # Neighbours whose cosines sum to less than this pull less hard.
 _SMOOTHING_STEPS = 2
+_CENTRING = 0.7  # Of the mean. Taking it all would leave results on one theme nothing in common.
 _LEAST_AFFINITY = 0.1  # Mean affinity at which two groups still merge.
-_SECOND_GROUP_SHARE = 0.6  # Of a result's affinity to its own group.
+_SECOND_GROUP_SHARE = 0.6  # Of the mean cosine between that group's own members.
+_LEAST_CLOSENESS = 0.04
 
 
 class Themes(NamedTuple):
@@ -37,7 +39,8 @@ def find_themes(counts: sparse.csr_matrix, copies: np.ndarray) -> Themes:
     from scipy.spatial.distance import squareform
 
     n_rows = counts.shape[0]
-    affinities = _affinities(_cosines(counts))
+    cosines = _cosines(counts)
+    affinities = _affinities(cosines)
     branches = np.zeros(n_rows, np.intp)
     if n_rows > 1:
         tree = linkage(squareform(1 - affinities, checks=False).clip(0), "average")
@@ -48,13 +51,21 @@ def find_themes(counts: sparse.csr_matrix, copies: np.ndarray) -> Themes:
     numbers[kept] = np.arange(len(kept))
     labels = numbers[branches]
 
-    is_member = labels[:, None] == np.arange(len(kept))
-    fits = np.einsum("ij,jk->ik", affinities, is_member / is_member.sum(axis=0))
-    own_fit = (fits * is_member).sum(axis=1, keepdims=True)
-    also_fits = (fits >= np.maximum(_SECOND_GROUP_SHARE * own_fit, 2 * _LEAST_AFFINITY)) & (
-        own_fit > 0
-    )
-    return Themes(labels, np.where(is_member | also_fits, fits.clip(0.01, 1), 0))
+    return Themes(labels, _memberships(labels, len(kept), cosines, affinities))
+
+
+def _memberships(
+    labels: np.ndarray, n_groups: int, cosines: np.ndarray, affinities: np.ndarray
+) -> np.ndarray:
+    """Mean affinity to a row's own group, and to any other whose words it largely shares."""
+    is_member = labels[:, None] == np.arange(n_groups)
+    sizes = is_member.sum(axis=0)
+    mean_over_members = sparse.csr_matrix(is_member.T / sizes[:, None])
+    closeness = (mean_over_members @ cosines).T
+    between_members = ((closeness * is_member).sum(axis=0) - 1) / np.maximum(sizes - 1, 1)
+    needed = _SECOND_GROUP_SHARE * np.where(sizes > 1, between_members, 1)
+    belongs = is_member | ((closeness > needed.clip(_LEAST_CLOSENESS)) & (labels >= 0)[:, None])
+    return belongs * (mean_over_members @ affinities).T.clip(0.01, 1)
 
 
 def _cosines(counts: sparse.csr_matrix) -> np.ndarray:
@@ -78,8 +89,8 @@ def _affinities(cosines: np.ndarray) -> np.ndarray:
     blender = sparse.csr_matrix(blend)
     for _ in range(_SMOOTHING_STEPS):
         cosines = _normalised(blender @ (blender @ cosines).T)
-    means = cosines.mean(axis=0)
-    centred = _normalised(cosines - means - means[:, None] + means.mean())
+    means = _CENTRING * cosines.mean(axis=0)
+    centred = _normalised(cosines - means - means[:, None] + _CENTRING * means.mean())
     # Centring alone would make strangers alike, for lacking the same things.
     return np.minimum(centred, cosines)
 

@@ -67,6 +67,7 @@ class Candidates:
     groups: np.ndarray
     bounds: np.ndarray
     lengths: np.ndarray
+    n_documents: np.ndarray
     support: np.ndarray  # Roughly, the documents that use it in prose of their own.
     exclusiveness: np.ndarray  # Near 1 when no other group uses it.
     as_name: np.ndarray
@@ -122,6 +123,7 @@ def score_phrases(
         groups=groups,
         bounds=bounds,
         lengths=lengths,
+        n_documents=n_documents,
         support=support,
         exclusiveness=coverage / np.bincount(ids, coverage)[ids],
         as_name=telling * wholeness * freshness / width**_LENGTH_COST,

@@ -1,7 +1,9 @@
 """Texts as one stream of tokens, each with the part that it may play in a name."""
 
+import re
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import repeat
 
 import numpy as np
 import stopwordsiso
@@ -21,6 +23,7 @@ PARTICLE = 4  # May close a phrase, but not open it: "top up", "Windows 95".
 WORD = 5
 
 _JOINERS = "-‐.'’/&_・"
+_SUFFIX = re.compile(rb"(\+\+|#)(?!\w)")  # As in "C++" and "F#".
 _NEGATIONS = {
     "de": "nicht kein keine keinen",
     "en": "not no never non",
@@ -34,7 +37,7 @@ _NEGATIONS = {
 _PARTICLES = {"en": "up down out off back away"}
 # What a token adds to the length of a phrase, in words, when it overlaps the pair before it.
 _HAN_WIDTH, _SYLLABIC_WIDTH = 0.6, 0.35
-_COMMON_WORD_WORTH = 0.6
+_COMMON_WORD_WORTH = 0.5
 _NUMBER_WORTH = 0.2
 _ASIDE_VOICE = 0.05
 _LONGEST_HEADER = 40  # Tokens.
@@ -75,8 +78,11 @@ class Stream:
 
     def spell(self, first: int, length: int) -> str:
         """A run of tokens as the document wrote it."""
-        written = self.text[self.starts[first] : self.stops[first + length - 1]]
-        return " ".join(written.decode("utf-8", "ignore").split())
+        stop = self.stops.item(first + length - 1)
+        if suffix := _SUFFIX.match(self.text, stop):
+            stop = suffix.end()
+        written = self.text[self.starts.item(first) : stop].decode("utf-8", "ignore")
+        return written if length == 1 else " ".join(written.split())
 
 
 def read_stream(texts: list[str], space: TermSpace) -> Stream:
@@ -142,16 +148,16 @@ def _roles_of_forms(
     special = special | dict.fromkeys(
         fold(list(space.settings.extra_stop_words), language), BARRIER
     )
-    is_number = np.array([word.isdigit() for word in folded])
-    is_letter = np.array([len(word) < 2 for word in folded])
-    is_common = is_letter | np.array([word in common for word in folded])
+    is_number = np.fromiter(map(str.isdigit, folded), bool)
+    is_letter = np.fromiter(map(len, folded), int) < 2
+    is_common = is_letter | np.fromiter(map(common.__contains__, folded), bool)
     is_kana = kinds == HIRAGANA  # Mostly endings and particles.
 
     roles = np.where(is_number | is_kana, PARTICLE, WORD)
     # The pairs that spell Thai stop words also start and end a great many other words.
     roles[(terms == DROPPED) & (kinds < SOUTHEAST_ASIAN)] = STOP_WORD
     roles[is_letter & (initials >= ord("a")) & (initials <= ord("z"))] = STOP_WORD
-    listed = np.array([special.get(word, -1) for word in folded])
+    listed = np.fromiter(map(special.get, folded, repeat(-1)), int)
     roles = np.where(listed >= 0, listed, roles).astype(np.uint8)
     roles[kinds == PUNCTUATION] = BARRIER
     roles[np.isin(initials, [ord(mark) for mark in _JOINERS])] = JOINER

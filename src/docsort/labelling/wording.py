@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -65,21 +66,27 @@ class Wording:
         """The best phrase, and more while they add enough or the name is `taken`. May be empty."""
         scores = self._candidates.as_name
         shortlist = self._best(group, scores, _SHORTLIST)
-        longer = [candidate for candidate in shortlist if self._candidates.lengths[candidate] > 1]
+        is_longer = self._candidates.lengths[shortlist] > 1
+        longer = {candidate: self._words(candidate) for candidate in compress(shortlist, is_longer)}
+        # One document's words do not describe a group, unless there are no others.
+        is_shared = self._candidates.n_documents[shortlist] >= min(n_documents, 2)
+        shared = list(compress(shortlist, is_shared))
         parts: list[_Part] = []
         covered: frozenset[int] = frozenset()
         doubt = 1.0  # That the name so far would fit another group as well.
-        for _ in range(_MOST_PARTS + 1):
+        for _ in range(_MOST_PARTS):
             sureness = len(covered) / (n_documents + 1) * (1 - doubt)
             needed = _NEEDED_UNSURE + (_NEEDED_SURE - _NEEDED_UNSURE) * sureness
             is_settled = bool(parts) and name_key(_joined(parts)) not in taken
             least = needed * scores[shortlist[0]] if is_settled else 0.0
-            candidate = self._best_addition(shortlist, parts, covered, least)
+            candidate = self._best_addition(
+                shared if is_settled else shortlist, parts, covered, least
+            )
             if candidate is None:
                 break
             part = self._part(candidate)
             grown = self._reworded(parts, part, longer)
-            if is_settled and (len(grown) > _MOST_PARTS or len(_joined(grown)) > _MOST_CHARACTERS):
+            if is_settled and len(_joined(grown)) > _MOST_CHARACTERS:
                 break
             parts, covered = grown, covered | part.documents
             doubt *= 1 - self._candidates.exclusiveness[candidate]
@@ -102,10 +109,12 @@ class Wording:
                 least, best = gain, candidate
         return best
 
-    def _reworded(self, parts: list[_Part], new: _Part, longer: list[int]) -> list[_Part]:
+    def _reworded(
+        self, parts: list[_Part], new: _Part, longer: dict[int, frozenset[int]]
+    ) -> list[_Part]:
         """`parts` and `new`, as the documents put it: "card not working" for "card, working"."""
-        for candidate in longer:
-            if not new.words < self._words(candidate):
+        for candidate, words in longer.items():
+            if not new.words < words:
                 continue
             phrase = self._part(candidate)
             held = [part for part in parts if part.words <= phrase.words]
@@ -156,10 +165,10 @@ class Wording:
     def _spell(self, candidate: int) -> str:
         """The group's usual spelling."""
         if candidate not in self._spelled:
-            stream, length = self._stream, self._candidates.lengths[candidate]
+            stream, length = self._stream, self._candidates.lengths.item(candidate)
             votes: dict[str, float] = defaultdict(float)
             for first in self._firsts(candidate)[:_SPELLINGS_COMPARED].tolist():
-                votes[stream.spell(first, length)] += self._spelling_votes[first]
+                votes[stream.spell(first, length)] += self._spelling_votes.item(first)
             self._spelled[candidate] = max(votes, key=lambda text: (votes[text], text))
         return self._spelled[candidate]
 

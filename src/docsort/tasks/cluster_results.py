@@ -1,5 +1,6 @@
 """Group search results under phrases, in the manner of Vivisimo and Carrot2."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,12 @@ from docsort.similarity.rows import distinct_rows
 from docsort.tasks.groups import Cluster, Groups
 from docsort.text.language import NO_LANGUAGE
 from docsort.text.settings import TextSettings
-from docsort.text.space import TermSpace, fit_space
+from docsort.text.space import TermSpace, fit_space, settle_language
 from docsort.threads import use_threads
 
 MOST_RESULTS = 1000  # Every pair of results is compared.
 OTHER = "Other"
+_DETECTED_RESULTS = 20
 _METHOD = "search-results"
 
 
@@ -27,7 +29,7 @@ def cluster_results(
     query: str | None = None,
     *,
     language: str | None = None,
-    stop_words: tuple[str, ...] | list[str] = (),
+    stop_words: Sequence[str] = (),
     seed: int = 0,
     n_jobs: int | None = None,
 ) -> Groups:
@@ -46,10 +48,16 @@ def cluster_results(
         )
     if query is not None and not isinstance(query, str):
         raise DocsortError(f"The query must be text, not {type(query).__name__}.")
-    settings = TextSettings(language, extra_stop_words=tuple(stop_words))
+    extra = (stop_words,) if isinstance(stop_words, str) else tuple(stop_words)
+    settings = TextSettings(language, extra_stop_words=extra)
     with use_threads(n_jobs), collect_notices() as notices:
         if not len(documents):
             return no_groups(documents, settings.language or NO_LANGUAGE, notices)
+        # Detecting the language of every result would take a third of the time.
+        distinct = sorted(set(documents.texts))
+        settings = settle_language(
+            distinct[:: max(len(distinct) // _DETECTED_RESULTS, 1)], settings
+        )
         space, counts = fit_space(documents.texts, settings)
         if n_empty := np.count_nonzero(np.diff(counts.indptr) == 0):
             notice(f"{counted(n_empty, 'result')} had no words to go on, and went to {OTHER}.")
