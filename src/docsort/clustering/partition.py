@@ -17,6 +17,7 @@ class Partition:
         order. Undoing the last (number of groups - 1) merges gives `labels`.
     leaves: each row's leaf in that tree. None when every row is its own leaf.
     representatives: the row that stands for each group (a medoid or a seed), if there is one.
+    vectors: the dense rows that the method worked on, if it made any.
     evidence: JSON values that say how the method reached its answer.
     """
 
@@ -26,4 +27,5 @@ class Partition:
     linkage: np.ndarray | None = None
     leaves: np.ndarray | None = None
     representatives: np.ndarray | None = None
+    vectors: np.ndarray | None = None
     evidence: dict[str, Any] = field(default_factory=dict)

@@ -3,13 +3,12 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from docsort.errors import DocsortError, import_extra
 from docsort.text.tokenizer import utf8
-from docsort.threads import thread_map
+from docsort.threads import blocks, thread_map
 
 _MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _CHUNK_TOKENS = 256
@@ -44,11 +43,15 @@ class OnnxEncoder:
         options.intra_op_num_threads = 1  # Documents run side by side instead.
         try:
             self._session = runtime.InferenceSession(model, options, ["CPUExecutionProvider"])
-            self._tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary))
+            tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary))
+            tokenizer.padding = tokenizer.truncation = None
+            self._tokenizer = tokenizer.compile()
         except Exception as error:  # Both libraries raise plain exceptions.
             raise DocsortError(f"Cannot load the encoder {name!r}: {error}") from error
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_CHUNK_TOKENS)
+        # Every chunk goes between the marks that the tokenizer puts around a text.
+        marked, (word, *_) = list(self._tokenizer.encode("a").ids), self._bare_ids("a")
+        self._opening = marked[: marked.index(word)]
+        self._closing = list(self._tokenizer.encode("").ids)[len(self._opening) :]
         self._inputs = {entry.name for entry in self._session.get_inputs()}
         pooling = _find(name, "1_Pooling/config.json")
         self._first_token = bool(
@@ -63,21 +66,25 @@ class OnnxEncoder:
     def encode(self, texts: list[str]) -> list[np.ndarray]:
         return thread_map(self._encode_document, texts)
 
-    def _encode_document(self, text: str) -> np.ndarray:
-        """The sum over all chunks, weighted by length."""
-        first = self._tokenizer.encode(utf8(text).decode(errors="replace"))
-        chunks = [first, *first.overflowing]
-        return np.sum([len(chunk.ids) * self._encode_chunk(chunk) for chunk in chunks], axis=0)
+    def _bare_ids(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
-    def _encode_chunk(self, chunk: Any) -> np.ndarray:
+    def _encode_document(self, text: str) -> np.ndarray:
+        """The sum over the document's chunks, weighted by their length."""
+        ids = self._bare_ids(utf8(text).decode(errors="replace"))
+        size = _CHUNK_TOKENS - len(self._opening) - len(self._closing)
+        chunks = [ids[block] for block in blocks(len(ids), size)] or [[]]
+        return np.sum([(len(chunk) + 1) * self._encode_chunk(chunk) for chunk in chunks], axis=0)
+
+    def _encode_chunk(self, chunk: list[int]) -> np.ndarray:
         # One chunk a call: an int8 model scales by the batch, so neighbours would change a vector.
+        ids = np.array([self._opening + chunk + self._closing], np.int64)
         fields = {
-            "input_ids": chunk.ids,
-            "attention_mask": chunk.attention_mask,
-            "token_type_ids": chunk.type_ids,
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
         }
-        feed = {key: np.array([ids], np.int64) for key, ids in fields.items() if key in self._inputs}
-        states = self._session.run(None, feed)[0][0]
+        states = self._session.run(None, {name: fields[name] for name in self._inputs})[0][0]
         if states.ndim == 2:
             states = states[0] if self._first_token else states.mean(axis=0)
         return (states / np.linalg.norm(states)).astype(np.float32)

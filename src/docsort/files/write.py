@@ -52,6 +52,13 @@ def check_output(
             raise DocsortError(f"{path} is an input, and would be overwritten. Name another file.")
 
 
+def check_outputs_differ(*paths: FilePath | None) -> None:
+    resolved = [Path(path).resolve() for path in paths if path is not None]
+    for path in resolved:
+        if resolved.count(path) > 1:
+            raise DocsortError(f"Two outputs are both named {path.name}. Give each its own file.")
+
+
 def _is_read_from(target: Path, source: Path) -> bool:
     if not source.is_dir() or not target.resolve().is_relative_to(source.resolve()):
         return False

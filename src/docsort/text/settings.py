@@ -17,6 +17,7 @@ class TextSettings:
     """
     language: a code or English name. None detects it when stems or stop words need it.
     stop_words: drop the language's function words. `extra_stop_words` are dropped regardless.
+    kept_words: folded words to keep although the language's list has them.
     punctuation: keep punctuation marks as terms.
     ngram_range, char_ngram_range: shortest and longest runs of words, and of characters in a word.
     min_df, max_df: the fewest and most documents that may hold a term; a float is a share.
@@ -28,6 +29,7 @@ class TextSettings:
     stem: bool = True
     stop_words: bool = True
     extra_stop_words: tuple[str, ...] = ()
+    kept_words: tuple[str, ...] = ()
     punctuation: bool = False
     ngram_range: tuple[int, int] = (1, 1)
     char_ngram_range: tuple[int, int] | None = None

@@ -72,10 +72,13 @@ class TermSpace:
         """Each form's place in `terms`; UNKNOWN for a new word, DROPPED for a stop word."""
         return _look_up(terms_of(forms, self.settings), self._ids)
 
-    def count(self, texts: Sequence[str] | Tokens) -> sparse.csr_matrix:
-        """Counts as float32 CSR. A row's columns are in no set order."""
+    def count(
+        self, texts: Sequence[str] | Tokens, term_ids: np.ndarray | None = None
+    ) -> sparse.csr_matrix:
+        """Counts as float32 CSR, a row's columns in no set order. Pass `term_ids` if at hand."""
         tokens = _as_tokens(texts, self.settings)
-        term_ids = self.term_ids(tokens.forms)
+        if term_ids is None:
+            term_ids = self.term_ids(tokens.forms)
         if self.settings.ngram_range == (1, 1):
             blocks = [count_matrix(tokens.ids, tokens.offsets, term_ids, len(self.terms))]
         else:

@@ -43,7 +43,8 @@ def _dropped(language: str | None, use_list: bool, extra: tuple[str, ...]) -> fr
 
 def stop_set(settings: TextSettings) -> frozenset[str]:
     """The folded words that `settings` drops."""
-    return _dropped(settings.language, settings.stop_words, settings.extra_stop_words)
+    dropped = _dropped(settings.language, settings.stop_words, settings.extra_stop_words)
+    return dropped.difference(settings.kept_words) if settings.kept_words else dropped
 
 
 def terms_of(forms: list[str], settings: TextSettings) -> list[str]:

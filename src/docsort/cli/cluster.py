@@ -1,0 +1,163 @@
+"""`docsort cluster`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from docsort.cli import options
+from docsort.cli.output import print_json, print_line, print_scores, print_table, shorten, working
+from docsort.progress import counted
+
+if TYPE_CHECKING:
+    from docsort.tasks.clustering import Clustering
+
+_CLASSIC = "Classic methods"
+_GROUPS_SHOWN = 200
+_MOST_CITED = 5
+
+
+def _classic(help: str, *names: str, **settings: Any) -> Any:
+    return Option(*names, help=help, rich_help_panel=_CLASSIC, **settings)
+
+
+def cluster(
+    source: options.Source,
+    n_clusters: options.NClusters = None,
+    output: options.Output = None,
+    report: options.Report = None,
+    save: Annotated[
+        Path | None, Option(metavar="FILE", help="Save a model that sorts new documents.")
+    ] = None,
+    tree: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the tree as .json, .nwk or .svg.")
+    ] = None,
+    method: Annotated[
+        str, Option(help="auto, kmeans, kmedoids, agglomerative, top-down or c3m.")
+    ] = "auto",
+    text: options.Text = None,
+    title: options.Title = None,
+    id: options.Id = None,
+    label: options.Label = None,
+    language: options.Language = None,
+    stop_words: options.StopWords = None,
+    encoder: options.Encoder = None,
+    links: options.Links = None,
+    weighting: Annotated[str | None, _classic("tfidf, count or presence.")] = None,
+    metric: Annotated[str | None, _classic("cosine, euclidean, hamming, dice or jaccard.")] = None,
+    linkage: Annotated[str | None, _classic("single, complete, average, centroid or ward.")] = None,
+    level: Annotated[
+        float | None, _classic("Cut the tree at this height instead of at -k.")
+    ] = None,
+    memory_mb: Annotated[int | None, _classic("Memory for an exact agglomerative tree.")] = None,
+    n_init: Annotated[int | None, _classic("k-means starts to try.")] = None,
+    d_min: Annotated[float | None, _classic("Keep k-means seeds further apart than this.")] = None,
+    show_working: Annotated[
+        bool, _classic("Print C3M's cover matrix, powers and seeds.", "--working")
+    ] = False,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    json: options.Json = False,
+) -> None:
+    """Sort documents into named groups. With --label, score them against known classes.
+
+    Example: docsort cluster tickets.csv -o groups.csv --report groups.html
+    """
+    from docsort.files.read import read
+    from docsort.files.write import check_output, check_outputs_differ, with_results, write_table
+    from docsort.report.tree_files import check_tree_file, write_tree
+    from docsort.tasks import cluster as task
+
+    given = {
+        "metric": metric,
+        "linkage": linkage,
+        "level": level,
+        "memory_mb": memory_mb,
+        "n_init": n_init,
+        "d_min": d_min,
+        "working": show_working or None,
+    }
+    own: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    task.checked_method(method, n_clusters, weighting, seed, own)
+    for path in (output, report, save, tree):
+        check_output(path, [source, links, encoder], table=path is output)
+    check_outputs_differ(output, report, save, tree)
+    check_tree_file(tree)
+    with working():
+        documents = read(source, text=text, title=title, id=id, label=label)
+        found = task.cluster(
+            documents,
+            n_clusters,
+            method,
+            encoder,
+            links=links,
+            language=language,
+            stop_words=stop_words or (),
+            weighting=weighting,
+            seed=seed,
+            n_jobs=jobs,
+            **own,
+        )
+        if output:
+            columns: dict[str, Any] = {"cluster": found.assignments, "cluster_label": found.labels}
+            if links:
+                columns["times_cited"] = found.times_cited
+            write_table(with_results(documents.table, **columns), output)
+        if save:
+            found.save(save)
+        if tree:
+            write_tree(found, tree)
+        if report:
+            from docsort.report.write import write_report
+
+            write_report(found, report)
+        scores = found.scores() if json or documents.labels else {}
+    if json:
+        print_json(found.to_dict() | {"scores": scores})
+    else:
+        _print_result(found, scores)
+
+
+def _print_result(found: "Clustering", scores: dict[str, float]) -> None:
+    rows = [
+        (
+            group.id,
+            group.size,
+            group.label,
+            shorten(", ".join(group.terms[:5]), 50),
+            shorten(found.title(group.typical[0]), 50),
+        )
+        for group in found.clusters[:_GROUPS_SHOWN]
+    ]
+    print_table(("id", "size", "name", "key terms", "typical document"), rows)
+    shown = f" (the largest {len(rows)} shown)" if len(rows) < len(found.clusters) else ""
+    print_line(
+        f"\n{counted(len(found.documents), 'document')} in "
+        f"{counted(len(found.clusters), 'group')}{shown}; "
+        f"method {found.method}, language {found.language}."
+    )
+    if scores:
+        print_scores(scores)
+    if found.links is not None:
+        cited = (-found.times_cited).argsort(kind="stable")[:_MOST_CITED].tolist()
+        most = [(int(found.times_cited[row]), shorten(found.title(row), 90)) for row in cited]
+        print_table(("times cited", "document"), most, title=" ")
+    if "working" in found.evidence:
+        _print_working(found.evidence["working"])
+
+
+def _print_working(steps: dict[str, Any]) -> None:
+    """C3M's figures, with documents named d1, d2... by their place in the input."""
+    order = sorted(range(len(steps["documents"])), key=steps["documents"].__getitem__)
+    names = [f"d{document + 1}" for document in steps["documents"]]
+    rows = [
+        (
+            names[row],
+            *(steps["cover"][row][other] for other in order),
+            steps["seed_powers"][row],
+            steps["seeds"].index(row) + 1 if row in steps["seeds"] else None,
+        )
+        for row in order
+    ]
+    header = ("", *(names[row] for row in order), "power", "seed")
+    print_table(header, rows, title="\nCover matrix (its diagonal is the decoupling):")

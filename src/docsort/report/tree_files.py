@@ -1,0 +1,57 @@
+"""A clustering's tree as a file: JSON, Newick or an SVG dendrogram."""
+
+import json
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from docsort.clustering.tree import top_nodes
+from docsort.clustering.tree_export import newick, tree_json
+from docsort.errors import check_choice
+from docsort.files.atomic import atomic_path
+from docsort.report.dendrogram import dendrogram_svg
+from docsort.tasks.clustering import Clustering
+
+_EXTENSIONS = (".json", ".nwk", ".newick", ".svg")
+
+
+def check_tree_file(path: str | PathLike[str] | None) -> None:
+    if path is not None:
+        check_choice("tree format", Path(path).suffix.lower(), _EXTENSIONS)
+
+
+def write_tree(found: Clustering, path: str | PathLike[str]) -> None:
+    """Write the tree in the format that the extension names. JSON lists each leaf's documents."""
+    check_tree_file(path)
+    linkage, leaves = found.linkage, found.leaves
+    sizes = np.bincount(leaves + 1)
+    members = np.split(np.argsort(leaves, kind="stable"), sizes.cumsum()[:-1])[1:]
+    names = _node_names(found, members)
+    match Path(path).suffix.lower():
+        case ".svg":
+            content = dendrogram_svg(linkage, names, sizes[1:])
+        case ".json":
+            tree = tree_json(linkage, names)
+            for node, documents in zip(tree["nodes"], members, strict=False):
+                node["documents"] = documents.tolist()
+            content = json.dumps(tree)
+        case _:
+            content = newick(linkage, names)
+    with atomic_path(path) as temporary:
+        temporary.write_text(content, "utf-8", "replace")
+
+
+def _node_names(found: Clustering, members: list[np.ndarray]) -> list[str]:
+    """Groups of every level name their nodes. Any other leaf takes its best document's title."""
+    linkage, ids = found.linkage, found.documents.ids
+    best = [int(documents[found.strengths[documents].argmax()]) for documents in members]
+    names = [found.title(row)[:60] or (ids[row] if ids else "") for row in best] + [""] * len(
+        linkage
+    )
+    # The chosen level comes last, since its names win where a node is in several levels.
+    for level in sorted(found.levels(), key=lambda level: level is found):
+        tops = top_nodes(linkage, len(level.clusters))[found.leaves]
+        for cluster in level.clusters:
+            names[tops[cluster.members[0]]] = cluster.label
+    return names

@@ -1,0 +1,114 @@
+"""The neighbour graph of dense unit rows: exact when small, and searched by cells when large."""
+
+from math import isqrt
+
+import numpy as np
+from scipy import sparse
+
+from docsort.kernels import kernel
+from docsort.similarity.products import group_sums, serial_blas, times
+from docsort.similarity.rows import unit_rows
+from docsort.threads import blocks, thread_map
+
+EXACT_ROWS = 4000
+_PROBES = 6
+_QUERIES_PER_BLOCK = 2048
+
+
+@kernel
+def _keep_best(
+    scores: np.ndarray,
+    queries: np.ndarray,
+    candidates: np.ndarray,
+    best_ids: np.ndarray,
+    best: np.ndarray,
+) -> None:
+    """Insert scores[i, j], for candidates[j], into the sorted list of queries[i]. First seen wins ties."""
+    last = best.shape[1] - 1
+    for row in range(len(queries)):
+        query = queries[row]
+        worst = best[query, last]
+        for column in range(np.uint64(len(candidates))):
+            score = scores[row, column]
+            if score > worst:
+                place = last
+                while place > 0 and score > best[query, place - 1]:
+                    best[query, place] = best[query, place - 1]
+                    best_ids[query, place] = best_ids[query, place - 1]
+                    place -= 1
+                best[query, place], best_ids[query, place] = score, candidates[column]
+                worst = best[query, last]
+
+
+def _best_columns(scores: np.ndarray, count: int) -> np.ndarray:
+    ids = np.zeros((len(scores), count), np.int64)
+    best = np.full(ids.shape, -np.inf, np.float32)
+    _keep_best(scores, np.arange(len(scores)), np.arange(scores.shape[1]), ids, best)
+    return ids
+
+
+def _nearest_cells(vectors: np.ndarray, seed: int) -> np.ndarray:
+    """Each row's nearest few among sqrt(rows) rough centres, its own cell first."""
+    if len(vectors) <= EXACT_ROWS:
+        return np.zeros((len(vectors), 1), np.int64)
+    n_cells = isqrt(len(vectors))
+    sample = vectors[np.random.default_rng(seed).permutation(len(vectors))[: 50 * n_cells]]
+    centres = sample[:n_cells]
+    for _ in range(4):
+        centres = unit_rows(group_sums(sample, times(sample, centres.T).argmax(axis=1), n_cells))
+    parts = blocks(len(vectors), _QUERIES_PER_BLOCK)
+    return np.vstack(
+        thread_map(lambda part: _best_columns(vectors[part] @ centres.T, _PROBES), parts)
+    )
+
+
+def _by_cell(cells: np.ndarray, n_cells: int) -> list[np.ndarray]:
+    return np.split(
+        np.argsort(cells, kind="stable"), np.bincount(cells, None, n_cells).cumsum()[:-1]
+    )
+
+
+def nearest_rows(vectors: np.ndarray, count: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's `count` nearest rows, normally itself first, and their cosines. O(n^1.5).
+
+    Places that no row filled hold the row itself, at cosine -inf.
+    """
+    ids = np.repeat(np.arange(len(vectors))[:, None], count, axis=1)
+    cosines = np.full(ids.shape, -np.inf, np.float32)
+    with serial_blas():
+        probes = _nearest_cells(vectors, seed)
+        n_cells = int(probes.max()) + 1
+        members = _by_cell(probes[:, 0], n_cells)
+        contents = [vectors[rows] for rows in members]
+        # Rows of one cell probe much the same cells, which makes for few, large products.
+        order = np.concatenate(members)
+
+        def search(part: slice) -> None:
+            queries = order[part]
+            for cell, places in enumerate(_by_cell(probes[queries].ravel(), n_cells)):
+                if len(places):
+                    asking = queries[places // probes.shape[1]]
+                    _keep_best(
+                        vectors[asking] @ contents[cell].T, asking, members[cell], ids, cosines
+                    )
+
+        thread_map(search, blocks(len(vectors), _QUERIES_PER_BLOCK // 2))
+    return ids, cosines
+
+
+def neighbour_graph(vectors: np.ndarray, n_neighbours: int, seed: int = 0) -> sparse.csr_matrix:
+    """Symmetric edges weighted by cosine. An edge that both ends chose counts twice."""
+    ids, cosines = nearest_rows(vectors, n_neighbours + 1, seed)
+    rows = np.arange(len(ids))
+    # A faint loop gives a row without neighbours somewhere to stay.
+    weights = np.where(ids == rows[:, None], 1e-3, cosines.clip(0)).astype(np.float32)
+    starts = np.arange(len(ids) + 1) * ids.shape[1]
+    directed = sparse.csr_matrix((weights.ravel(), ids.ravel(), starts), (len(ids), len(ids)))
+    return directed + directed.T + sparse.identity(len(ids), np.float32, "csr") * 1e-3
+
+
+def steps_of(graph: sparse.csr_matrix) -> sparse.csr_matrix:
+    """The chances of a random walk: each row divided by its sum."""
+    steps = graph.copy()
+    steps.data /= np.repeat(np.asarray(graph.sum(axis=1)).ravel(), np.diff(graph.indptr))
+    return steps

@@ -1,0 +1,140 @@
+"""`docsort.cluster`: documents in, named groups out."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from docsort.clustering.auto import auto
+from docsort.clustering.partition import Partition
+from docsort.embedding.encoder import load_encoder
+from docsort.embedding.topics import topic_vectors
+from docsort.errors import DocsortError, check_choice, check_count
+from docsort.files.documents import as_documents
+from docsort.progress import collect_notices, counted, notice, stage
+from docsort.tasks.clustering import Clustering, Fit
+from docsort.tasks.corpus import Corpus, prepare_corpus
+from docsort.tasks.links import resolve_links
+from docsort.text.settings import WEIGHTINGS, TextSettings
+from docsort.threads import use_threads
+
+METHODS = ("auto", "kmeans", "kmedoids", "agglomerative", "top-down", "c3m")
+_OWN_PARAMETERS = {"matrix", "n_clusters", "seed", "weights"}
+
+
+def cluster(
+    docs: Any,
+    n_clusters: int | None = None,
+    method: str = "auto",
+    encoder: Any = None,
+    *,
+    links: Any = None,
+    language: str | None = None,
+    stop_words: Iterable[str] = (),
+    weighting: str | None = None,
+    seed: int = 0,
+    n_jobs: int | None = None,
+    **options: Any,
+) -> Clustering:
+    """Sort documents into named groups.
+
+    docs: texts, a column, a table, a path, or the result of `docsort.read`.
+    n_clusters: how many groups. None chooses from the data.
+    method: "auto", "kmeans", "kmedoids", "agglomerative", "top-down" or "c3m".
+    encoder: a Hugging Face name, a folder, an object with `encode`, or one vector a document.
+    links: a file, table or pairs of (source, target) ids, such as citations.
+    stop_words: words to ignore, besides the language's own.
+    weighting: "tfidf", "count" or "presence", for the classic methods.
+    options: the method's own, such as `linkage`, `metric`, `level` or `d_min`.
+
+    The groups do not depend on the order of the documents or the number of threads.
+    """
+    method = checked_method(method, n_clusters, weighting, seed, options)
+    if encoder is not None and method == "c3m":
+        raise DocsortError("C3M works on term counts, so it cannot use an encoder.")
+    settings = TextSettings(language, extra_stop_words=word_list(stop_words))
+    with use_threads(n_jobs), collect_notices() as notices:
+        documents = as_documents(docs)
+        edges = None if links is None else resolve_links(links, documents)
+        encoder = None if encoder is None else load_encoder(encoder)
+        stage("Counting terms")
+        corpus = prepare_corpus(documents, settings)
+        encoded = None if encoder is None else corpus.encoded(encoder)
+        stage("Finding groups")
+        wanted = n_clusters and min(n_clusters, len(corpus.texts))
+        weighting = weighting or default_weighting(method)
+        if method == "auto":
+            row_links = None if edges is None else corpus.rows[edges]
+            partition = auto(corpus.counts, wanted, corpus.copies, encoded, row_links, seed)
+        else:
+            if edges is not None:
+                notice("Links rank the documents, but only method auto groups by them.")
+            partition = _classic(corpus, method, wanted, weighting, encoded, seed, options)
+        n_found = int(partition.labels.max()) + 1
+        if n_clusters and n_found < n_clusters:
+            notice(
+                f"Made {counted(n_found, 'group')}, not {n_clusters}: "
+                "there are no more distinct texts to tell apart."
+            )
+        name = encoder.name if encoder else None
+        fit = Fit(corpus, partition, method, weighting, name, encoded, edges, seed, n_jobs, notices)
+        return fit.clustering()
+
+
+def word_list(words: Iterable[str] | None) -> tuple[str, ...]:
+    return (words,) if isinstance(words, str) else tuple(words or ())
+
+
+def checked_method(
+    method: str, n_clusters: int | None, weighting: str | None, seed: int, options: dict[str, Any]
+) -> str:
+    """The method's usual spelling, once everything asked of it is known to make sense."""
+    spelled = str(method).lower().replace("_", "-").replace("k-", "k")
+    check_choice("method", spelled, METHODS)
+    check_count("seed", seed, 0)
+    if n_clusters is not None:
+        check_count("n_clusters", n_clusters)
+    known = set()
+    if spelled != "auto":
+        known = {"weighting", *inspect.signature(_function(spelled)).parameters} - _OWN_PARAMETERS
+    if weighting is not None:
+        check_choice("weighting", weighting, WEIGHTINGS)
+    if unknown := sorted({*options, *(["weighting"] if weighting else [])} - known):
+        offer = f"It takes: {', '.join(sorted(known))}." if known else "Choose a classic method."
+        raise DocsortError(f"Method {spelled} has no option {unknown[0]}. {offer}")
+    return spelled
+
+
+def default_weighting(method: str) -> str:
+    return "count" if method == "c3m" else "tfidf"
+
+
+def _function(method: str) -> Callable[..., Partition]:
+    name = method.replace("-", "_")
+    return getattr(import_module(f"docsort.clustering.{name}"), name)
+
+
+def _classic(
+    corpus: Corpus,
+    method: str,
+    n_clusters: int | None,
+    weighting: str,
+    encoded: np.ndarray | None,
+    seed: int,
+    options: dict[str, Any],
+) -> Partition:
+    evidence = {}
+    if n_clusters is None and method != "c3m" and options.get("level") is None:
+        chosen = auto(corpus.counts, None, corpus.copies, encoded, None, seed)
+        n_clusters = int(chosen.labels.max()) + 1
+        evidence = {"counts_tried": chosen.evidence["counts_tried"]}
+    if encoded is None:
+        partition = _function(method)(corpus.weighted(weighting), n_clusters, seed=seed, **options)
+    else:
+        vectors = topic_vectors(corpus.counts, encoded, seed)
+        partition = _function(method)(vectors, n_clusters, seed=seed, **options)
+        partition.prototypes, partition.vectors = None, vectors
+    partition.evidence |= evidence
+    return partition

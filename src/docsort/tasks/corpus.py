@@ -1,0 +1,142 @@
+"""Documents as the clustering methods take them: distinct, non-empty rows in an order of their own."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from docsort.embedding.encoder import Encoder
+from docsort.errors import DocsortError
+from docsort.files.documents import Documents
+from docsort.labelling.names import Namer
+from docsort.progress import counted, notice
+from docsort.similarity.index import InvertedIndex
+from docsort.similarity.products import group_sums
+from docsort.similarity.rows import distinct_rows, unit_rows
+from docsort.text.settings import TextSettings
+from docsort.text.space import DROPPED, TermSpace, fit_space, settle_language
+from docsort.text.terms import fold
+from docsort.text.tokenizer import Tokens, tokenize
+from docsort.text.weights import weigh
+from docsort.threads import blocks
+
+MOST_TERMS = 200_000
+_PRUNED_FROM = 2000  # In fewer texts, a word seen once may be all that tells two of them apart.
+_ANCHORS, _ANCHOR_CHARACTERS = 2000, 200
+
+
+@dataclass(eq=False)
+class Corpus:
+    """Row r of `counts` is `texts[r]`, and stands for `copies[r]` documents.
+
+    rows: each document's row, or -1 if it has no word.
+    strays: the documents whose words are all stop words or too rare. Each borrows the row that is
+        spelled most like it, so that it still gets a group.
+    """
+
+    documents: Documents
+    space: TermSpace
+    counts: sparse.csr_matrix
+    texts: list[str]
+    copies: np.ndarray
+    rows: np.ndarray
+    strays: np.ndarray
+
+    @cached_property
+    def tfidf(self) -> sparse.csr_matrix:
+        return self.space.weigh(self.counts)
+
+    @cached_property
+    def namer(self) -> Namer:
+        return Namer(self.texts, self.space, self.counts)
+
+    def weighted(self, weighting: str) -> sparse.csr_matrix:
+        return self.tfidf if weighting == "tfidf" else reweigh(self.space, self.counts, weighting)
+
+    def per_document(self, values: np.ndarray, missing: float) -> np.ndarray:
+        """Spread one value a row over the documents."""
+        spread = values[self.rows]
+        spread[self.rows < 0] = missing
+        return spread
+
+    def encoded(self, encoder: Encoder) -> np.ndarray:
+        """One vector a row."""
+        if not encoder.precomputed:
+            return encoder.encode(self.texts)
+        vectors = encoder.encode(self.documents.texts).astype(np.float64)
+        return unit_rows(group_sums(vectors, np.where(self.strays, -1, self.rows), len(self.texts)))
+
+
+def reweigh(space: TermSpace, counts: sparse.csr_matrix, weighting: str) -> sparse.csr_matrix:
+    settings = replace(space.settings, weighting=weighting)
+    return weigh(counts, space.idf, space.n_word_columns, settings)
+
+
+def corpus_settings(settings: TextSettings, n_texts: int) -> TextSettings:
+    return replace(settings, min_df=2 if n_texts >= _PRUNED_FROM else 1, max_features=MOST_TERMS)
+
+
+def prepare_corpus(documents: Documents, settings: TextSettings) -> Corpus:
+    if not len(documents):
+        raise DocsortError("There are no documents.")
+    uses = Counter(documents.texts)
+    # Sorted, so that the same text stands for its near-copies whatever the input order.
+    texts = sorted(uses)
+    numbers = {text: number for number, text in enumerate(texts)}
+    text_of = np.fromiter(map(numbers.__getitem__, documents.texts), np.int64, len(documents))
+    settings = corpus_settings(settle_language(texts, settings), len(texts))
+    tokens = tokenize(texts)
+    space, counts = fit_space(tokens, settings)
+    is_stray = (np.diff(counts.indptr) == 0) & (np.diff(tokens.offsets) > 0)
+    stock = is_stray & (np.bincount(text_of) >= max(5, len(documents) // 100))
+    if stock.any():
+        space, counts = _with_stock_answers(
+            tokens, [texts[at] for at in np.flatnonzero(stock)], space
+        )
+        is_stray &= np.diff(counts.indptr) == 0
+
+    usable = np.flatnonzero(np.diff(counts.indptr))
+    first, inverse, _ = distinct_rows(counts[usable])
+    row_of = np.full(len(texts), -1)
+    row_of[usable] = inverse
+    row_texts = [texts[at] for at in usable[first].tolist()]
+    own_rows = row_of[text_of]
+    copies = np.bincount(own_rows[own_rows >= 0])
+    if is_stray.any():
+        row_of[is_stray] = _spelled_like([texts[at] for at in np.flatnonzero(is_stray)], row_texts)
+    rows, strays = row_of[text_of], is_stray[text_of]
+    _give_notices(int((rows < 0).sum()), int(strays.sum()))
+    return Corpus(documents, space, counts[usable[first]], row_texts, copies, rows, strays)
+
+
+def _with_stock_answers(
+    tokens: Tokens, answers: list[str], space: TermSpace
+) -> tuple[TermSpace, sparse.csr_matrix]:
+    """An answer that many people give, such as "none", is a theme even if its words are stop words."""
+    forms = tokenize(answers).forms
+    stopped = [form for form, at in zip(forms, space.term_ids(forms), strict=True) if at == DROPPED]
+    asked = fold(tokenize(space.settings.extra_stop_words).forms, space.settings.language)
+    kept = sorted(set(fold(stopped, space.settings.language)).difference(asked))
+    return fit_space(tokens, replace(space.settings, kept_words=tuple(kept), min_df=1))
+
+
+def _spelled_like(strays: list[str], row_texts: list[str]) -> np.ndarray:
+    """For each stray, the row among the first few that shares most character n-grams with it."""
+    anchors = [text[:_ANCHOR_CHARACTERS] for text in row_texts[:_ANCHORS]]
+    settings = TextSettings("none", stem=False, char_ngram_range=(4, 4))
+    space, counts = fit_space([*anchors, strays[0]], settings)
+    index = InvertedIndex.build(space.weigh(counts[:-1]))
+    batches = (space.transform(strays[block]) for block in blocks(len(strays), 4096))
+    return np.concatenate([index.scores(batch).argmax(axis=1) for batch in batches])
+
+
+def _give_notices(n_empty: int, n_strays: int) -> None:
+    if n_empty:
+        notice(f"Left {counted(n_empty, 'document')} with no words in no group (cluster -1).")
+    if n_strays:
+        notice(
+            f"Placed {counted(n_strays, 'document')} with only stop words or one-off words "
+            "by spelling, at strength 0."
+        )
