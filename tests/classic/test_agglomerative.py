@@ -91,7 +91,7 @@ def test_centroid_link_is_the_cosine_of_centroids(square):
     assert_greedy(tree, lambda a, b: square([rows[a].mean(0), rows[b].mean(0)], "cosine")[0, 1])
 
 
-def test_complete_link_orders_its_last_ties_usefully(topics, square):
+def test_complete_link_orders_its_last_ties_usefully(topics):
     rows, gold = topics(600, n_topics=3)
     rows = rows.multiply(np.random.default_rng(0).random(rows.shape) < 0.5).tocsr()
     found = agglomerative(rows, 3, linkage="complete")
@@ -175,6 +175,7 @@ def test_same_on_any_threads_and_order(topics, memory_mb):
         (np.eye(3), {"linkage": "ward", "metric": "dice"}, "cosine or euclidean"),
         (np.eye(3), {"level": 0.5}, "either n_clusters or level"),
         (np.eye(3), {"memory_mb": 0}, "memory_mb"),
+        (np.eye(3) * 1e20, {"metric": "euclidean"}, "too large"),
         (np.empty((0, 3)), {}, "no rows"),
         (np.array([[1, np.nan], [1, 2]]), {}, "NaN"),
     ],

@@ -50,7 +50,7 @@ def _best_swaps(
             removal[slot] = 0
         gain = 0.0
         for point in range(len(reach)):
-            gain += min(reach[point] - nearest[point], np.float32(0))
+            gain += np.float64(min(reach[point] - nearest[point], np.float32(0)))
         for point in range(len(reach)):
             fallback = min(reach[point], second[point])
             removal[owners[point]] += max(fallback - nearest[point], np.float32(0))

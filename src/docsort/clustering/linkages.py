@@ -8,6 +8,7 @@ import numpy as np
 
 from docsort.clustering.distances import lower_strips
 from docsort.clustering.merging import Rule, merge_closest, row_starts
+from docsort.errors import DocsortError
 from docsort.similarity.rows import squared_norms
 from docsort.threads import thread_map
 
@@ -43,7 +44,10 @@ class Link:
                 return distances**2 * (2 * sizes[row] * sizes[:row] / (sizes[row] + sizes[:row]))
             return distances**2 if rule == Rule.CENTROID else distances
 
-        weights = sizes * np.sqrt(squared_norms(means)) if rule == Rule.CENTROID_ANGLE else sizes
+        squares = squared_norms(means)
+        if rule == Rule.WARD and 4 * squares.max() * sizes.sum() > np.finfo(np.float32).max:
+            raise DocsortError("The values are too large for Ward's sums. Scale them down.")
+        weights = sizes * np.sqrt(squares) if rule == Rule.CENTROID_ANGLE else sizes
         return self._merge(_row_triangle(means, metric, convert), weights)
 
     def merge_members(self, members: Any, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

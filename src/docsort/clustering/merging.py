@@ -42,7 +42,7 @@ def row_starts(n_rows: int) -> np.ndarray:
 
 
 @kernel
-def _set_bound(bounds: np.ndarray, winners: np.ndarray, row: int, bound: float) -> None:
+def _set_bound(bounds: np.ndarray, winners: np.ndarray, row: np.int64, bound: np.float32) -> None:
     bounds[row] = bound
     node = (len(bounds) + row) // 2
     while node:

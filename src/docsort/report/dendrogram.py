@@ -1,5 +1,6 @@
 """Draw a tree as a self-contained SVG image."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from html import escape
@@ -69,12 +70,11 @@ def dendrogram_svg(
         )
         for child in (left, right):
             if child in forks and labels[child]:
-                room = x_of(heights[child]) - x - 8
-                shapes.append(_text(labels[child], x + 4, y[child] - 4, room, 'class="note"'))
+                shapes.append(_branch_label(labels[child], x, x_of(heights[child]), y[child]))
     for node in rows:
         name = labels[node]
         if node >= n_leaves:
-            corners = f"{x_of(heights[node]):.1f} {y[node]}L{tips} {y[node] - 8}v16"
+            corners = f"{min(x_of(heights[node]), tips - 12):.1f} {y[node]}L{tips} {y[node] - 8}v16"
             shapes.append(f'<path class="folded" d="M{corners}z"/>')
             name = name or f"{labels[_heaviest_leaf(node, children, totals)]} and others"
         count, baseline = f"{totals[node]:,}", y[node] + 4
@@ -105,13 +105,23 @@ def _tick(x: float, height: float, bottom: int) -> str:
     )
 
 
+def _branch_label(name: str, start: float, end: float, y: float) -> str:
+    """The name above its branch or, where too little of it would fit, in a dot's tooltip."""
+    room = end - start - 4
+    if room >= _LETTER * min(len(name), 8):
+        return _text(name, start + 4, y - 4, room, 'class="note"')
+    tooltip = f"<title>{escape(_printable(name))}</title>"
+    return f'<circle class="note" cx="{end:.1f}" cy="{y:.1f}" r="3">{tooltip}</circle>'
+
+
+def _printable(text: str) -> str:
+    """XML cannot hold control characters, even escaped."""
+    return re.sub(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
+
+
 def _text(text: str, x: float, y: float, room: float, attributes: str = "") -> str:
     """A line cut short to fit `room` pixels, whole in its tooltip."""
-    # XML cannot hold control characters, even escaped.
-    text = "".join(
-        " " if unicodedata.category(letter) in ("Cc", "Cs") or letter in "\ufffe\uffff" else letter
-        for letter in text
-    )
+    text = _printable(text)
     widths = np.cumsum([1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text])
     fitting = int(np.searchsorted(widths, room / _LETTER, side="right"))
     opening = f'<text x="{x:.1f}" y="{y:.1f}" {attributes}'.rstrip() + ">"
