@@ -82,7 +82,7 @@ def test_explanations_speak_for_the_answer_and_against_others(model):
     assert (found.predicted, len(found.reasons)) == ("billing", 3)
     assert strongest.kind == ("neighbour" if model.method == "knn" else "term")
     assert "refund" in strongest.text
-    assert strongest.weight > 0 > model.explain("Please refund it", "shipping").reasons[0].weight
+    assert strongest.weight > 0 > model.explain("refund", "shipping").reasons[0].weight
 
 
 def test_default_reasons_add_up_to_the_log_odds():

@@ -12,7 +12,7 @@ from docsort.classification.features import SETTINGS, fit_features
 from docsort.classification.folds import assign_folds
 from docsort.classification.labels import single_targets
 from docsort.classification.linear import fit_linear
-from docsort.classification.svm import fit_svm
+from docsort.classification.svm import fit_svms
 from docsort.classification.text_linear import TextLinear
 from docsort.metrics.classification import calibration_error
 from docsort.similarity.rows import rows_of, unit_rows
@@ -27,14 +27,19 @@ def noisy_topics(n_rows, priors, seed):
     return unit_rows(sparse.csr_matrix(random.multinomial(20, topics[y]))), y
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_svm_agrees_with_liblinear_on_scaled_columns_and_weighted_rows(seed):
-    X, y = noisy_topics(150, [0.3, 0.7], seed)
-    random = np.random.default_rng(seed)
-    costs, scales = random.choice([0, 0.5, 3], len(y)), random.uniform(0.2, 2, X.shape[1])
-    ours = fit_svm(rows_of(X), y == 1, costs, np.append(scales**2, 1), tolerance=1e-5)
-    peer = LinearSVC(tol=1e-8).fit(X.toarray() * scales, y, sample_weight=costs)
-    assert ours == pytest.approx(np.append(peer.coef_ * scales, peer.intercept_), abs=1e-3)
+@pytest.mark.parametrize("n_machines", [1, 3, 8])
+def test_svms_agree_with_liblinear_on_scaled_columns_and_weighted_rows(n_machines):
+    X, y = noisy_topics(150, [1 / 8] * 8, n_machines)
+    random, chosen = np.random.default_rng(0), np.arange(20, 150)
+    members = y == np.arange(n_machines)[:, None]
+    costs, scales = random.uniform(0.3, 3, members.shape), random.uniform(0.2, 2, (n_machines, 201))
+    scales[:, -1] = 1
+    ours = fit_svms(rows_of(X), chosen, members, costs, scales**2, tolerance=1e-5)
+    for weights, inside, cost, scale in zip(ours.T, members, costs, scales, strict=True):
+        peer = LinearSVC(tol=1e-8).fit(
+            X[chosen].toarray() * scale[:-1], inside[chosen], cost[chosen]
+        )
+        assert weights == pytest.approx(np.append(peer.coef_, peer.intercept_) * scale, abs=1e-3)
 
 
 @pytest.mark.parametrize("multilabel", [False, True])

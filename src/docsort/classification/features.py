@@ -26,6 +26,7 @@ from docsort.threads import blocks, thread_map
 # Opinion and authorship live in function words, endings and punctuation, so all of them stay.
 SETTINGS = TextSettings(stem=False, stop_words=False, punctuation=True, ngram_range=(1, 2))
 FEW_DOCUMENTS = 500  # Below this, even a word seen once is too much evidence to drop.
+SHORT_TEXT = 30  # Tokens, on average.
 _ROWS_PER_BLOCK = 2048
 
 
@@ -51,7 +52,7 @@ class Features:
 
     def __post_init__(self) -> None:
         fits = self.alphabet.shape == (self.grams.n_symbols,)
-        fits &= self.grams.widths == [len(self.gram_idf)]
+        fits &= sum(self.grams.widths) == len(self.gram_idf)
         if not fits or len(self.space.word_grams.widths) != 2:
             raise ValueError("the n-grams and their weights differ in size")
 
@@ -88,7 +89,7 @@ class Features:
 
     def spell(self, words: list[str]) -> sparse.csr_matrix:
         """Each word's character n-grams, as a TF-IDF row of length 1."""
-        (counts,) = self.grams.count(spell_out(words, self.alphabet))
+        counts = sparse.hstack([*self.grams.count(spell_out(words, self.alphabet))], format="csr")
         counts.data *= self.gram_idf[counts.indices]
         return unit_rows(counts)
 
@@ -114,18 +115,14 @@ def fit_features(texts: list[str], settings: TextSettings) -> tuple[Features, sp
     space, _ = fit_space(tokens, settings)
 
     words, counts = Spelling.of(tokens, np.ones(len(tokens.forms), bool), settings.language)
-    # Where a character is a syllable, as in Chinese or Korean, words are too short for 4-grams.
-    length = 4 if np.median([len(word) for word in words]) > 3 else 2
-    alphabet = alphabet_of(words)
+    alphabet, lengths = alphabet_of(words), _gram_lengths(words, tokens)
     # An n-gram that only one word has would just repeat that word's column.
-    grams, (by_word,) = fit_grams(
-        spell_out(words, alphabet),
-        len(alphabet),
-        (length, length),
-        replace(settings, min_df=2),
-        len(words),
+    shared = replace(settings, min_df=2)
+    grams, by_word = fit_grams(
+        spell_out(words, alphabet), len(alphabet), lengths, shared, len(words)
     )
-    frequencies = np.minimum(by_word.T @ document_frequencies(counts), len(texts))
+    uses = document_frequencies(counts)
+    frequencies = np.concatenate([block.T @ uses for block in by_word]).clip(max=len(texts))
     features = Features(space, alphabet, grams, inverse_frequencies(frequencies, len(texts)))
     if not features.is_word.any():
         raise DocsortError(
@@ -133,3 +130,10 @@ def fit_features(texts: list[str], settings: TextSettings) -> tuple[Features, sp
             "words that no two of them share."
         )
     return features, features.matrix(tokens)
+
+
+def _gram_lengths(words: list[str], tokens: Tokens) -> tuple[int, int]:
+    if np.median(list(map(len, words))) <= 3:
+        return 2, 2  # A character is a syllable, as in Chinese or Korean.
+    # Trigrams help short texts. For long ones they only double the matrix.
+    return (3, 4) if len(tokens.ids) < SHORT_TEXT * len(tokens) else (4, 4)

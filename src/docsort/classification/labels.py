@@ -1,7 +1,7 @@
 """Labels as users give them, and as the matrix of class memberships that methods learn from."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,12 +41,19 @@ def single_targets(codes: np.ndarray, n_classes: int) -> Targets:
 def targets_of(labels: Sequence[Labels], classes: Sequence[Label]) -> Targets:
     """Targets from cleaned labels, all of which are among `classes`."""
     column_of = {label: column for column, label in enumerate(classes)}
+    if not is_multilabel(labels) and None not in labels:
+        codes = np.fromiter(map(column_of.get, labels), np.int32)  # type: ignore[arg-type]
+        return single_targets(codes, len(classes))
     columns = [column_of[label] for entry in labels for label in as_list(entry)]
     offsets = np.cumsum([0, *(len(as_list(entry)) for entry in labels)])
     members = sparse.csr_matrix(
         (np.ones(len(columns), np.float32), columns, offsets), shape=(len(labels), len(classes))
     )
-    return Targets(members, any(isinstance(entry, list) for entry in labels))
+    return Targets(members, is_multilabel(labels))
+
+
+def is_multilabel(labels: Iterable[Labels]) -> bool:
+    return list in set(map(type, labels))
 
 
 def as_list(entry: Labels) -> list[Label]:
@@ -62,9 +69,10 @@ def join_labels(entry: Labels, separator: str | None) -> str:
     return (separator or "").join(map(label_text, as_list(entry)))
 
 
-def classes_of(labels: Iterable[Labels]) -> list[Label]:
+def classes_of(labels: Collection[Labels]) -> list[Label]:
     """The distinct labels in order, numbers before text."""
-    return _ordered({label for entry in labels for label in as_list(entry)})
+    entries = labels if is_multilabel(labels) else set(labels)
+    return _ordered({label for entry in entries for label in as_list(entry)})
 
 
 def _ordered(labels: Iterable[Label]) -> list[Label]:
@@ -83,6 +91,10 @@ def clean_labels(values: Any, separator: str | None = None) -> list[Labels]:
         raise DocsortError("Labels must be one column. For several a document, give it a list.")
     if separator == "":
         raise DocsortError("The label separator cannot be empty.")
+    values = values.tolist() if hasattr(values, "tolist") else list(values)
+    if set(map(type, values)) in ({str}, {int}):  # The usual case: clean each label once.
+        cleaned = {value: _clean_entry(value, separator) for value in set(values)}
+        return list(map(cleaned.get, values))
     return [_clean_entry(value, separator) for value in values]
 
 

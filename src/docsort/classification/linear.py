@@ -6,6 +6,8 @@ shares of the blend settle regularisation, weighting and calibration at once, an
 linear, predicting costs what one of them would.
 """
 
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,12 +16,13 @@ from scipy import sparse
 from docsort.classification.blend import fit_blend
 from docsort.classification.folds import assign_folds
 from docsort.classification.labels import Targets
+from docsort.classification.lanes import N_LANES
 from docsort.classification.linear_model import LinearModel
 from docsort.classification.naive_bayes import ClassCounts, count_classes, smooth
-from docsort.classification.svm import fit_svm
+from docsort.classification.svm import fit_svms
 from docsort.progress import stage
 from docsort.similarity.rows import as_csr, distinct_rows, rows_of, squared_norms
-from docsort.threads import thread_map
+from docsort.threads import blocks, thread_map
 
 N_FOLDS = 5
 ENOUGH_HELD_OUT = 2_000  # Further folds are fitted until this many rows have been scored.
@@ -54,46 +57,50 @@ class _Problem:
         # Costs are set for rows of length 1; this makes them hold at any scale.
         self.unit = 1 / (squared_norms(matrix).mean() or 1)
 
-    def svm_weights(self, chosen: np.ndarray, blend: np.ndarray) -> np.ndarray:
-        """Fit the machines on the chosen rows, and mix them by each row of `blend`.
+    def fit_machines(
+        self,
+        chosen: np.ndarray,
+        wanted: Iterable[int],
+        use: Callable[[np.ndarray], np.ndarray],
+    ) -> Iterator[tuple[int, int, np.ndarray]]:
+        """Fit the wanted machines of every class on the chosen rows.
 
-        Returns (len(blend), classes, columns + 1), with the intercepts last.
+        `use` turns weights (columns + 1, machines), intercepts last, into as many columns of
+        results. Yields each machine's number, its class and its result.
         """
-        rows, costs = rows_of(self.matrix), self._row_costs(chosen)
+        rows, row_costs = rows_of(self.matrix), self._row_costs(chosen)
         present = count_classes(self.matrix, self.targets, presence=True, chosen=chosen)
-        weights = np.zeros((len(blend), self.n_classes, self.matrix.shape[1] + 1), np.float32)
         mirrored = self.n_classes == 2 and not self.targets.multilabel
-        needed = [index for index in range(len(self.machines)) if blend[:, index].any()]
+        jobs = list(product(wanted, range(1 if mirrored else self.n_classes)))
 
-        def fit(job: tuple[int, int]) -> np.ndarray:
-            column, machine = job[0], self.machines[job[1]]
-            members = self.by_class[column].toarray().ravel() > 0
-            variances = np.append(self._variances(machine, present, column) * self.unit, 1)
-            boosts = _label_boosts(members) if self.targets.multilabel else 1
-            return fit_svm(rows, members, costs * boosts * machine.cost, variances, self.seed)
+        def fit(block: slice) -> np.ndarray:
+            members = self.by_class[[column for _, column in jobs[block]]].toarray() > 0
+            costs = np.empty(members.shape, np.float32)
+            variances = np.ones((len(members), self.matrix.shape[1] + 1), np.float32)
+            for lane, (number, column) in enumerate(jobs[block]):
+                machine = self.machines[number]
+                boosts = _label_boosts(members[lane]) if self.targets.multilabel else row_costs
+                costs[lane] = machine.cost * boosts
+                variances[lane, :-1] = self._variances(machine, present, column) * self.unit
+            return use(fit_svms(rows, chosen, members, costs, variances, self.seed)).T
 
-        jobs = [(c, index) for c in range(1 if mirrored else self.n_classes) for index in needed]
-        for (column, index), fitted in zip(jobs, thread_map(fit, jobs), strict=True):
-            weights[:, column] += blend[:, index, None].astype(np.float32) * fitted
-        if mirrored:
-            weights[:, 1] = -weights[:, 0]
-        return weights
+        results = chain.from_iterable(thread_map(fit, blocks(len(jobs), N_LANES)))
+        for (number, column), result in zip(jobs, results, strict=True):
+            yield number, column, result
+            if mirrored:
+                yield number, 1, -result
 
     def _row_costs(self, chosen: np.ndarray) -> np.ndarray:
         """Costs that give each class the same say, so that small ones are learnt too."""
-        costs = np.zeros(self.matrix.shape[0])
-        if self.targets.multilabel:
-            costs[chosen] = 1
-            return costs
-        classes = self.targets.first_classes()[chosen]
-        sizes = np.bincount(classes)
-        costs[chosen] = np.minimum(len(chosen) / self.n_classes / sizes[classes], MAX_CLASS_BOOST)
+        classes = self.targets.first_classes()
+        sizes = np.maximum(self.targets.take(chosen).class_sizes(), 1)
+        costs = np.minimum(len(chosen) / self.n_classes / sizes[classes], MAX_CLASS_BOOST)
         return costs / costs[chosen].mean()
 
-    def _variances(self, machine: Machine, present: ClassCounts, column: int) -> np.ndarray:
+    def _variances(self, machine: Machine, present: ClassCounts, column: int) -> Any:
         if machine.trusts == "telling":
             return np.where(self.signed, 1, _squared_log_ratios(present, column))
-        return self.signed * 1.0 if machine.trusts == "signed" else np.ones(len(self.signed))
+        return self.signed if machine.trusts == "signed" else 1
 
     def bayes_weights(self, chosen: np.ndarray) -> np.ndarray:
         """Complement Naive Bayes on the columns that can be read as counts: (columns, classes)."""
@@ -109,9 +116,13 @@ class _Problem:
     def held_out_scores(self, held: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         """Each machine's scores, then Naive Bayes's: (machines + 1, held rows, classes)."""
         rows = self.matrix[held]
-        machines = self.svm_weights(chosen, np.eye(len(self.machines)))
-        scores = [rows @ weights[:, :-1].T + weights[:, -1] for weights in machines]
-        return np.array([*scores, rows @ self.bayes_weights(chosen)], np.float64)
+        scores = np.empty((len(self.machines) + 1, len(held), self.n_classes))
+        for number, column, found in self.fit_machines(
+            chosen, range(len(self.machines)), lambda weights: rows @ weights[:-1] + weights[-1]
+        ):
+            scores[number, :, column] = found
+        scores[-1] = rows @ self.bayes_weights(chosen)
+        return scores
 
 
 def _label_boosts(members: np.ndarray) -> np.ndarray:
@@ -122,9 +133,11 @@ def _label_boosts(members: np.ndarray) -> np.ndarray:
 
 def _squared_log_ratios(present: ClassCounts, column: int) -> np.ndarray:
     """How lopsided each column is for or against a class, scaled so that entries average 1."""
-    inside, everywhere = present.terms[column], present.all_terms
-    total = everywhere.sum() + 2
-    share = (inside.sum() + 1) / total
+    inside, everywhere = (
+        sums.astype(np.float32) for sums in (present.terms[column], present.all_terms)
+    )
+    total = float(present.all_terms.sum()) + 2
+    share = (float(present.terms[column].sum()) + 1) / total
     squares = np.log((inside / share + 2) / ((everywhere - inside) / (1 - share) + 2)) ** 2
     return squares / ((squares * everywhere).sum() / total or 1)
 
@@ -179,7 +192,10 @@ def fit_linear(matrix: Any, targets: Targets, seed: int = 0) -> LinearModel:
     stage("Choosing settings on held-out documents")
     *machine_shares, bayes_share, prior_share, constant = _choose_shares(problem, priors)
     stage("Training on all the documents")
-    blended = problem.svm_weights(everything, np.array([machine_shares]))[0]
+    blended = np.zeros((problem.n_classes, matrix.shape[1] + 1), np.float32)
+    wanted = np.flatnonzero(machine_shares)
+    for number, column, fitted in problem.fit_machines(everything, wanted, np.asfortranarray):
+        blended[column] += np.float32(machine_shares[number]) * fitted
     weights = np.ascontiguousarray(blended[:, :-1].T)
     if bayes_share:
         weights += np.float32(bayes_share) * problem.bayes_weights(everything)

@@ -102,7 +102,8 @@ def _log_likelihoods(
     """Weights (classes, columns) and intercepts for the log of P(class, document)."""
     # A class with no documents yet gets a prior that is next to nothing but still finite.
     priors = np.log(np.maximum(documents, 1e-300))
-    weights = np.log(terms + alpha)
+    weights = terms + alpha
+    np.log(weights, out=weights)
     if variant == "bernoulli":
         absent = np.log(documents[:, None] - terms + alpha)
         all_absent = absent.sum(axis=1) - terms.shape[1] * np.log(documents + 2 * alpha)

@@ -1,86 +1,115 @@
-"""A linear support vector machine for one class against the rest.
+"""Linear support vector machines, eight at a time over the same rows.
 
-Dual coordinate descent on the squared hinge loss, with shrinking (Hsieh et al., 2008).
+Dual coordinate descent on the squared hinge loss, with shrinking (Hsieh et al., 2008). The eight
+machines' numbers for a column share one cache line, so they cost little more than one would.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from docsort.kernels import vector_kernel
+from docsort.classification.lanes import N_LANES, add_scaled, load, multiply, store
+from docsort.kernels import kernel
 from docsort.similarity.rows import Rows
 
 MAX_PASSES = 200
+_CACHE_LINE = 64
 
 
-@vector_kernel
-def _sweep(
-    rows: Rows,
-    order: np.ndarray,
-    signs: np.ndarray,
-    slack: np.ndarray,
-    variances: np.ndarray,
-    duals: np.ndarray,
-    weights: np.ndarray,
-    margin: float,
-) -> tuple[int, float]:
-    """Solve for each row's dual variable in turn, updating `duals` and `weights` in place.
+class _State(NamedTuple):
+    """Each array has one column a machine."""
 
-    Rows that lie more than `margin` clear of the boundary are dropped from `order`. Returns how
-    many are kept at its front, and the root mean square of their gradients.
+    table: np.ndarray  # Two rows for each matrix column, then the intercept: weights, variances.
+    signs: np.ndarray  # For each matrix row: 1 for a member, else -1.
+    slack: np.ndarray  # 1 / (2 cost)
+    duals: np.ndarray
+    work: np.ndarray  # Three rows: one document's scores, curvatures and steps.
+
+
+@kernel
+def _sweep(rows: Rows, order: np.ndarray, state: _State, margin: float, errors: np.ndarray) -> int:
+    """Solve for each row's dual variables in turn.
+
+    Rows more than `margin` clear of every machine's boundary are dropped from `order`; returns how
+    many are kept at its front. `errors` gets each machine's sum of squared gradients, and count.
     """
-    kept, squares = 0, 0.0
+    table, signs, slack, duals, work = state
+    intercept, kept = len(table) - 2, 0
     for position in range(len(order)):
         row = order[position]
         start, stop = rows.indptr[row], rows.indptr[row + 1]
-        score = weights[-1]
+        scores, curvatures = load(table, intercept), load(table, intercept + 1)
         for entry in range(start, stop):
-            score += rows.data[entry] * weights[rows.indices[entry]]
-        gradient = signs[row] * score - 1 + slack[row] * duals[row]
-        if duals[row] > 0 or gradient < 0:
-            curvature = variances[-1]
+            at, value = 2 * np.int64(rows.indices[entry]), rows.data[entry]
+            scores = add_scaled(scores, value, load(table, at))
+            curvatures = add_scaled(curvatures, value * value, load(table, at + 1))
+        store(work, 0, scores)
+        store(work, 1, curvatures)
+
+        moves = near = False
+        for lane in range(N_LANES):
+            sign, dual = signs[row, lane], duals[row, lane]
+            gradient = sign * work[0, lane] - np.float32(1) + slack[row, lane] * dual
+            solved = max(dual - gradient / (work[1, lane] + slack[row, lane]), np.float32(0))
+            duals[row, lane], work[2, lane] = solved, (solved - dual) * sign
+            active = (dual > 0) | (gradient < 0)
+            errors[0, lane] += active * gradient * gradient
+            errors[1, lane] += active
+            moves |= active
+            near |= gradient < margin
+
+        if moves:
+            steps = load(work, 2)
             for entry in range(start, stop):
-                curvature += rows.data[entry] * rows.data[entry] * variances[rows.indices[entry]]
-            dual = max(duals[row] - gradient / (curvature + slack[row]), 0.0)
-            step = np.float32((dual - duals[row]) * signs[row])
-            duals[row] = dual
-            for entry in range(start, stop):
-                column = rows.indices[entry]
-                weights[column] += step * rows.data[entry] * variances[column]
-            weights[-1] += step * variances[-1]
-            squares += gradient * gradient
-        elif gradient > margin:
-            continue
-        order[kept] = row
-        kept += 1
-    return kept, (squares / max(kept, 1)) ** 0.5
+                at = 2 * np.int64(rows.indices[entry])
+                change = multiply(steps, load(table, at + 1))
+                store(table, at, add_scaled(load(table, at), rows.data[entry], change))
+            for lane in range(N_LANES):
+                table[intercept, lane] += work[2, lane] * table[intercept + 1, lane]
+        if moves or near:
+            order[kept] = row
+            kept += 1
+    return kept
 
 
-def fit_svm(
+def fit_svms(
     rows: Rows,
+    chosen: np.ndarray,
     members: np.ndarray,
     costs: np.ndarray,
     variances: np.ndarray,
     seed: int = 0,
-    tolerance: float = 0.03,
+    tolerance: float = 0.05,
 ) -> np.ndarray:
-    """Weights that score `members` (a mask of rows) above zero; the last one is the intercept.
+    """Fit up to N_LANES machines on the `chosen` rows, each to score its members above zero.
 
-    Minimises sum(weights² / variances) / 2 + sum(costs * hinge²). A column of larger variance is
-    held back less, as if it were scaled up. Rows that cost 0 are left out.
+    `members` (a mask) and `costs` are (machines, rows), `variances` is (machines, columns + 1) and
+    the weights returned are (columns + 1, machines). The extra column is the intercept.
+
+    Each machine minimises sum(weights² / variances) / 2 + sum(costs * hinge²), so a column of
+    larger variance is held back less, as if it were scaled up.
     """
-    random = np.random.default_rng(seed)
-    everything = np.flatnonzero(costs).astype(np.uint32)
-    signs = np.where(members, 1.0, -1.0)
-    slack = np.divide(0.5, costs, out=np.zeros(len(costs)), where=costs > 0)
-    variances = np.ascontiguousarray(variances, np.float32)
-    duals, weights = np.zeros(len(costs)), np.zeros(len(variances), np.float32)
-    active, error = everything, 1.0
+    lanes = np.arange(N_LANES) % len(members)  # Spare lanes repeat a machine.
+    table = _aligned_zeros(2 * variances.shape[1])
+    table[1::2] = variances[lanes].T
+    signs = np.ascontiguousarray(np.where(members, 1, -1)[lanes].T, np.float32)
+    slack = np.ascontiguousarray(0.5 / costs[lanes].T, np.float32)
+    state = _State(table, signs, slack, np.zeros_like(signs), _aligned_zeros(3))
+    random, active, error = np.random.default_rng(seed), chosen, 1.0
     for _ in range(MAX_PASSES):
-        order = random.permutation(active)
-        kept, error = _sweep(rows, order, signs, slack, variances, duals, weights, error)
+        order, errors = random.permutation(active), np.zeros((2, N_LANES))
+        kept = _sweep(rows, order, state, error, errors)
+        error = float(np.sqrt(errors[0] / np.maximum(errors[1], 1)).max())
         if error > tolerance:
             active = order[:kept]
-        elif len(order) < len(everything):
-            active = everything  # The dropped rows may have come back inside the margin.
+        elif len(order) < len(chosen):
+            active = chosen  # The dropped rows may have come back inside the margin.
         else:
             break
-    return weights
+    return table[::2, : len(members)]
+
+
+def _aligned_zeros(n_rows: int) -> np.ndarray:
+    spare = np.zeros(n_rows * N_LANES + _CACHE_LINE, np.float32)
+    skip = -spare.ctypes.data % _CACHE_LINE // spare.itemsize
+    return spare[skip : skip + n_rows * N_LANES].reshape(n_rows, N_LANES)

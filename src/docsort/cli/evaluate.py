@@ -1,6 +1,6 @@
 """`docsort evaluate`"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -99,7 +99,7 @@ def evaluate(
     )  # fmt: skip
     check_output(report, [*inputs, rules])
     with working():
-        model = load(inputs[0]) if len(inputs) == 2 else None
+        model: Any = load(inputs[0]) if len(inputs) == 2 else None
         documents = read(inputs[-1], text, title, label=label)
         if model is None:
             methods = method or (LEARNING_METHODS if compare else ["auto"])

@@ -1,11 +1,10 @@
 """The trained classifier that users hold, whatever its method."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from numbers import Real
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -25,8 +24,7 @@ from docsort.threads import use_threads
 DEFAULT_SEPARATOR = "|"
 
 
-@dataclass(frozen=True)
-class Predictions:
+class Predictions(NamedTuple):
     """One entry a document. `predicted` is None where the classifier abstained.
 
     `confidence` is the best class's probability; with several labels a document, the chance that
@@ -35,9 +33,6 @@ class Predictions:
 
     predicted: list[Labels]
     confidence: np.ndarray
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.predicted, self.confidence))
 
     def to_dict(self) -> dict[str, Any]:
         return {"predicted": self.predicted, "confidence": self.confidence.tolist()}

@@ -37,8 +37,8 @@ def evaluate(
     `training` options, only `rules` and `encoder` also apply to a trained classifier.
     """
     if isinstance(model, str) and model in METHODS:
-        shared = {"min_confidence": min_confidence, "separator": separator, "n_jobs": n_jobs}
-        return cross_validate(texts, labels, model, **shared, **training)
+        training.update(min_confidence=min_confidence, separator=separator, n_jobs=n_jobs)
+        return cross_validate(texts, labels, model, **training)
     if not isinstance(model, Classifier):
         raise DocsortError(
             "evaluate takes a classifier, from train or load, or one of the methods "

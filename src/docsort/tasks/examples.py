@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from docsort.classification.labels import Labels, as_list, clean_labels
+from docsort.classification.labels import Labels, as_list, clean_labels, is_multilabel
 from docsort.errors import DocsortError
 from docsort.files.documents import as_documents
 from docsort.progress import counted, notice
@@ -36,7 +36,7 @@ def examples_of(texts: Any, labels: Any, separator: str | None = None) -> Exampl
         raise DocsortError(
             f"There are {counted(len(documents), 'text')} but {counted(len(cleaned), 'label')}."
         )
-    if any(isinstance(entry, list) for entry in cleaned):
+    if is_multilabel(cleaned):
         cleaned = [None if entry is None else as_list(entry) for entry in cleaned]
     texts = documents.texts
     with_text = [row for row, text in enumerate(texts) if text and not text.isspace()]
@@ -50,6 +50,6 @@ def examples_of(texts: Any, labels: Any, separator: str | None = None) -> Exampl
         if count:
             notice(f"Left out {counted(count, 'document')} with no {lacking}.")
     # Two stable sorts of strings are much faster than one of pairs.
-    rows.sort(key=list(map(repr, cleaned)).__getitem__)
+    rows.sort(key=list(map(str, cleaned)).__getitem__)
     rows.sort(key=texts.__getitem__)
     return Examples(texts, cleaned, np.array(rows))

@@ -30,28 +30,41 @@ class Symbols(NamedTuple):
 
 
 @kernel
+def _home(key: int, slots: np.ndarray) -> np.uint64:
+    """Where the search for a key starts, among a power of two of slots (Fibonacci hashing)."""
+    mixed = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
+    return mixed * np.uint64(len(slots)) >> np.uint64(32)
+
+
+@kernel
+def _fill_slots(keys: np.ndarray, slots: np.ndarray) -> None:
+    for gram in range(len(keys)):
+        slot = _home(keys[gram], slots)
+        while slots[slot] >= 0:
+            slot = slot + np.uint64(1) & np.uint64(len(slots) - 1)
+        slots[slot] = gram
+
+
+@kernel
 def _extend(
     prefixes: np.ndarray,
     symbols: np.ndarray,
     offsets: np.ndarray,
-    starts: np.ndarray,
-    endings: np.ndarray,
+    keys: np.ndarray,
+    slots: np.ndarray,
     grams: np.ndarray,
 ) -> None:
-    """grams[i] = the gram that is prefixes[i - 1] followed by symbols[i], by binary search."""
+    """grams[i] = the gram that is prefixes[i - 1] followed by symbols[i], by linear probing."""
     for row in range(len(offsets) - 1):
         for at in range(offsets[row] + 1, offsets[row + 1]):
             prefix, symbol = prefixes[at - 1], symbols[at]
             if prefix < 0 or symbol < 0:
                 continue
-            low = starts[prefix]
-            size = starts[prefix + 1] - low
-            while size > 1:
-                half = size >> 1
-                low += half if endings[np.uint64(low + half)] <= symbol else 0
-                size -= half
-            if size == 1 and endings[low] == symbol:
-                grams[at] = low
+            key = np.int64(prefix) << 32 | symbol
+            slot = _home(key, slots)
+            while slots[slot] >= 0 and keys[np.uint32(slots[slot])] != key:
+                slot = slot + np.uint64(1) & np.uint64(len(slots) - 1)
+            grams[at] = slots[slot]
 
 
 @stored("gram-level")
@@ -62,12 +75,16 @@ class GramLevel:
     prefixes: np.ndarray
     endings: np.ndarray
     n_prefixes: int
-    starts: np.ndarray = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.prefixes.shape != (len(self.endings),):
             raise ValueError("n-gram arrays differ in length")
-        self.starts = np.searchsorted(self.prefixes, np.arange(self.n_prefixes + 1, dtype=np.int32))
+        self._keys = self.prefixes.astype(np.int64) << 32 | self.endings.astype(np.int64)
+        if (np.diff(self._keys) <= 0).any():
+            raise ValueError("n-grams are out of order")
+        # At most a third full, so that most searches end at their first slot.
+        self._slots = np.full(1 << (3 * len(self._keys)).bit_length(), -1, np.int32)
+        _fill_slots(self._keys, self._slots)
 
     def find(self, prefixes: np.ndarray, symbols: Symbols) -> np.ndarray:
         """The gram that ends at each position, or -1, given the shorter one that ends there."""
@@ -75,7 +92,7 @@ class GramLevel:
 
         def find_range(rows: tuple[int, int]) -> None:
             offsets = symbols.offsets[rows[0] : rows[1] + 1]
-            _extend(prefixes, symbols.ids, offsets, self.starts, self.endings, grams)
+            _extend(prefixes, symbols.ids, offsets, self._keys, self._slots, grams)
 
         thread_map(find_range, row_ranges(symbols.offsets))
         return grams
