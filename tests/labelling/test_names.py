@@ -161,6 +161,11 @@ def test_a_group_with_no_ordinary_word_still_gets_a_short_name(text):
     assert 0 < len(labels_of([text], about("football"))[0]) < 100
 
 
+@pytest.mark.parametrize(("answer", "language"), [("tidak ada", "id"), ("not working", "en")])
+def test_a_lone_short_answer_keeps_its_meaning(answer, language):
+    assert labels_of([answer], about("football"), language=language)[0] == answer
+
+
 def test_documents_in_no_group_are_background_only():
     texts = about("tennis") + about("noise")
     namer = Namer(texts, *fit_space(texts, TextSettings("en")))

@@ -70,7 +70,7 @@ class Namer:
         taken = set(map(name_key, () if parent_names is None else parent_names))
         # Larger groups choose first.
         order = np.argsort(-np.bincount(labels + 1)[1:], kind="stable").tolist()
-        names = {}
+        names: dict[int, GroupName] = {}
         for batch in blocks(n_groups, _STREAM_CHARACTERS // budget):
             groups = order[batch]
             openings = [self._openings(samples[group], budget) for group in groups]
@@ -114,7 +114,7 @@ class Namer:
         for group, (columns, centroid, differential) in enumerate(scores):
             terms = wording.key_terms(group) or self._plain_terms(columns, differential)
             centroid_terms = wording.centroid_terms(group) or self._plain_terms(columns, centroid)
-            label = wording.name(group, sizes[group], taken) or ", ".join(terms[:2]) or "Unnamed"
+            label = wording.name(group, sizes[group], taken) or _plain_name(openings[group], terms)
             label = _numbered_if_taken(label, taken)
             taken.add(name_key(label))
             names.append(GroupName(label, terms, centroid_terms))
@@ -136,6 +136,13 @@ def _sample_groups(labels: np.ndarray, n_groups: int) -> list[np.ndarray]:
         else rows[np.arange(_COUNTED_DOCUMENTS) * len(rows) // _COUNTED_DOCUMENTS]
         for rows in np.split(np.argsort(labels, kind="stable"), edges)
     ]
+
+
+def _plain_name(texts: list[str], terms: list[str]) -> str:
+    """For a group without a phrase. A stock answer, such as "none", is its own best name."""
+    answer = " ".join(texts[0].split()) if len(texts) == 1 else ""
+    is_plain = len(answer) <= LONGEST_PART and answer.isprintable() and "@" not in answer
+    return (answer if is_plain else "") or ", ".join(terms[:2]) or "Unnamed"
 
 
 def _numbered_if_taken(label: str, taken: set[frozenset[str]]) -> str:

@@ -85,10 +85,13 @@ def _occurrences(stream: Stream) -> tuple[np.ndarray, np.ndarray, np.ndarray, np
         shorter_counts[firsts] = counts
 
         kept = (roles[lasts] == WORD) | ((roles[lasts] == PARTICLE) & (roles[firsts] == WORD))
-        kept &= counts >= min(length, 2)
+        is_negated = roles[firsts] == NEGATION  # Even once: "working" would mislead.
+        kept &= (counts > 1) | (length <= 1 + is_negated)
         found.append((grams[kept] | length << _BITS, firsts[kept], grips[kept]))
         has_room = reach[lasts + 1] - reach[firsts] < _MOST_WORDS - 0.99
-        grows = (counts > 1) & (roles[lasts + 1] != BARRIER) & has_room
+        grows = (
+            ((counts > 1) | (is_negated & (length == 1))) & (roles[lasts + 1] != BARRIER) & has_room
+        )
         firsts, grams = firsts[grows], grams[grows]
         if not len(firsts):
             break

@@ -40,6 +40,7 @@ _HAN_WIDTH, _SYLLABIC_WIDTH = 0.6, 0.35
 _COMMON_WORD_WORTH = 0.5
 _NUMBER_WORTH = 0.2
 _ASIDE_VOICE = 0.05
+_REPEAT_COST = 0.75  # At 1, all the copies of a line together would count as one.
 _LONGEST_HEADER = 40  # Tokens.
 
 
@@ -91,8 +92,8 @@ def read_stream(texts: list[str], space: TermSpace) -> Stream:
     joined = "\n" + "".join(lines)
     tokens = tokenize([joined], punctuation=True, spans=True)
     assert tokens.spans is not None
-    ids, (starts, stops) = tokens.ids.astype(np.intp), tokens.spans.T.copy()
-    ends = np.cumsum([len(utf8(line)) for line in lines])
+    ids, starts, stops = tokens.ids.astype(np.intp), tokens.spans[:, 0], tokens.spans[:, 1]
+    ends: np.ndarray = np.cumsum([len(utf8(line)) for line in lines])
 
     folded = fold(tokens.forms, space.settings.language)
     initials = np.array([ord(form[0]) for form in tokens.forms])
@@ -119,7 +120,7 @@ def read_stream(texts: list[str], space: TermSpace) -> Stream:
         symbols=symbols,
         terms=terms[ids],
         roles=roles,
-        documents=np.searchsorted(ends, starts),
+        documents=ends.searchsorted(starts),
         starts=starts,
         stops=stops,
         initials=initials,
@@ -186,4 +187,4 @@ def _voices(symbols: np.ndarray, initials: np.ndarray, in_address: np.ndarray) -
 
     words = np.ones(len(lines), np.float32), symbols, np.append(starts, len(lines))
     _, same_line, copies = distinct_rows(sparse.csr_matrix(words))
-    return (np.where(is_aside, _ASIDE_VOICE, 1) / np.sqrt(copies[same_line]))[lines]
+    return (np.where(is_aside, _ASIDE_VOICE, 1) / copies[same_line] ** _REPEAT_COST)[lines]

@@ -19,6 +19,7 @@ _MOST_CHARACTERS = 48
 LONGEST_PART = 40
 # A further phrase must score this share of the first: the more, the surer the name is already.
 _NEEDED_UNSURE, _NEEDED_SURE = 0.1, 0.5
+_NEEDED_AFTER_ONE_WORD = 0.15
 _COVERED_DISCOUNT = 0.5
 # A longer phrase may stand for the phrases that it holds if it has this share of their support.
 _EXTENDING_SHARE, _JOINING_SHARE = 0.27, 0.1
@@ -77,6 +78,8 @@ class Wording:
         for _ in range(_MOST_PARTS):
             sureness = len(covered) / (n_documents + 1) * (1 - doubt)
             needed = _NEEDED_UNSURE + (_NEEDED_SURE - _NEEDED_UNSURE) * sureness
+            if len(parts) == 1 and " " not in parts[0].text:
+                needed = min(needed, _NEEDED_AFTER_ONE_WORD)
             is_settled = bool(parts) and name_key(_joined(parts)) not in taken
             least = needed * scores[shortlist[0]] if is_settled else 0.0
             candidate = self._best_addition(
@@ -181,5 +184,7 @@ def _echoes(part: _Part, other: _Part) -> bool:
     """Whether one phrase repeats much of the other."""
     if 3 * len(part.words & other.words) >= min(len(part.words), len(other.words)):
         return True
-    roots = {word[:_SHARED_ROOT] for word in other.text.casefold().split()}
-    return all(word[:_SHARED_ROOT] in roots for word in part.text.casefold().split())
+    roots, other_roots = (
+        {word[:_SHARED_ROOT] for word in name_key(one.text)} for one in (part, other)
+    )
+    return roots <= other_roots or other_roots <= roots

@@ -59,7 +59,7 @@ def cluster_results(
             distinct[:: max(len(distinct) // _DETECTED_RESULTS, 1)], settings
         )
         space, counts = fit_space(documents.texts, settings)
-        if n_empty := np.count_nonzero(np.diff(counts.indptr) == 0):
+        if n_empty := int((np.diff(counts.indptr) == 0).sum()):
             notice(f"{counted(n_empty, 'result')} had no words to go on, and went to {OTHER}.")
         return group_hits(documents, space, counts, space.count([query or ""]).indices, notices)
 
