@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -119,4 +118,6 @@ class Evaluation:
         )
 
     def _repr_html_(self) -> str:
-        return import_module("docsort.report.notebook").notebook_html(self)
+        from docsort.report.notebook import notebook_html
+
+        return notebook_html(self)

@@ -31,7 +31,7 @@ class Symbols(NamedTuple):
 
 @kernel
 def _home(key: int, slots: np.ndarray) -> np.uint64:
-    """Where the search for a key starts, among a power of two of slots (Fibonacci hashing)."""
+    """Where the search for a key starts (Fibonacci hashing)."""
     mixed = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
     return mixed * np.uint64(len(slots)) >> np.uint64(32)
 
