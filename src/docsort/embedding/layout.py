@@ -13,8 +13,9 @@ from docsort.threads import thread_map
 _TREES, _LEAF_SIZE, _NEIGHBOURS_PER_TREE = 4, 320, 4
 _PULLS, _PUSHES = 4, 16  # for each point, in each round
 _GROUP_BONUS = 0.1  # added to the cosine of two documents in one group
-_COHESION = 0.04  # draws a group's stray pieces to where its name is written
-_GRAVITY = 0.006  # keeps islands, which nothing attracts, from drifting away
+_ELBOW_ROOM = 0.25  # the squared distance below which neighbours stop pulling
+_COHESION = 0.06  # draws a group's stray pieces to where its name is written
+_GRAVITY = 0.01  # keeps islands, which nothing attracts, from drifting away
 
 
 def lay_out(vectors: np.ndarray, groups: np.ndarray, seed: int = 0) -> np.ndarray:
@@ -56,8 +57,9 @@ def _group_positions(
     centres = unit_rows(centres - centres.mean(axis=0))
     start = 4 * _turned(centres)[:, :2] + random.normal(0, 0.1, (len(centres), 2))
     settled = _settle(start, centres, np.zeros(len(centres), np.int64), random)
-    settled -= settled.mean(axis=0)
-    return settled * (5 / settled.std())
+    # Stretched towards a circle, which fills a window better than a long chain does.
+    turned = _turned(settled)
+    return 5 * turned / (turned.std(axis=0) + 0.2 * turned.std())
 
 
 def _settle(
@@ -142,7 +144,8 @@ def _move_points(
         for column in columns:
             other = neighbours[point, column]
             dx, dy = points[other, 0] - x, points[other, 1] - y
-            pull = 1 / (1 + dx * dx + dy * dy)
+            squared = dx * dx + dy * dy
+            pull = squared / ((_ELBOW_ROOM + squared) * (1 + squared))
             move_x += pull * dx
             move_y += pull * dy
             points[other, 0] -= rate * pull * dx

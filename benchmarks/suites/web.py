@@ -1,0 +1,237 @@
+"""The report, the map and the HTTP service.
+
+Run as a module, this serves scikit-learn's pipeline behind docsort's own server.
+"""
+
+import asyncio
+import json
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import httpx
+import numpy as np
+import psutil
+
+import docsort
+from benchmarks.harness import Bench
+from docsort.embedding.layout import lay_out
+from docsort.report.write import write_report
+from docsort.server.access import Access
+from docsort.server.limits import Limits
+from docsort.server.run import address_of, listen, run
+from docsort.server.service import service_app
+from docsort.tasks.classifier import Classifier, Predictions
+
+RATE_SECONDS, SOAK_SECONDS, MAP_POINTS = 3, 60, 100_000
+
+# Pans on every frame, and gives the milliseconds between frames.
+_PAN = """async () => {
+  const canvas = document.querySelector("canvas");
+  const times = [];
+  for (let frame = 0; frame <= 120; frame++) {
+    const key = frame % 8 < 4 ? "ArrowLeft" : "ArrowRight";
+    canvas.dispatchEvent(new KeyboardEvent("keydown", { key }));
+    times.push(await new Promise(requestAnimationFrame));
+  }
+  return times.slice(1).map((time, frame) => time - times[frame]);
+}"""
+
+
+def bench_report(bench: Bench) -> None:
+    texts = bench.corpus("20newsgroups")["document"].to_list()
+    path = bench.scratch / "report.html"
+    write_report(docsort.cluster(texts[::10]), path)
+    runs = []
+    for _ in range(bench.repeats):  # A fresh clustering each time, as it caches its levels.
+        clustered = bench.time(lambda: docsort.cluster(texts), 1)
+        found = clustered.result
+        runs.append(
+            [clustered.seconds, bench.time(lambda f=found: write_report(f, path), 1).seconds]
+        )
+    clustering, report = np.min(runs, axis=0).tolist()
+    layout = bench.time(lambda: lay_out(found.vectors, found.assignments)).seconds
+    bench.table(
+        "The report on 20 Newsgroups (target: adds at most 0.5, under 15 MB)",
+        ["clustering, s", "report, s", "of which the map, s", "adds", "MB"],
+        [[clustering, report, layout, report / clustering, path.stat().st_size / 1e6]],
+    )
+
+
+def bench_map(bench: Bench) -> None:
+    from playwright.sync_api import sync_playwright
+
+    posts = bench.corpus("20newsgroups")["document"]
+    lines = posts.str.split("\n").explode().str.strip_chars().unique(maintain_order=True)
+    source = bench.scratch / "lines.parquet"
+    lines.filter(lines.str.len_chars() > 60).sample(MAP_POINTS, seed=0).to_frame().write_parquet(
+        source
+    )
+    rows = []
+    with (
+        _server("docsort", "explore", source, "--no-browser") as (port, _),
+        sync_playwright() as playwright,
+    ):
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for density in (1, 2):
+            page = browser.new_page(
+                viewport={"width": 1440, "height": 900}, device_scale_factor=density
+            )
+            start = time.perf_counter()
+            page.goto(f"http://127.0.0.1:{port}/")
+            page.wait_for_selector(".card")
+            loaded, frames = time.perf_counter() - start, page.evaluate(_PAN)
+            rows.append(
+                [density, loaded, 1000 / statistics.mean(frames), np.percentile(frames, 95)]
+            )
+            page.close()
+    bench.table(
+        f"Panning the live map of {MAP_POINTS:,} points in headless Chromium (60 frames/s at most)",
+        ["pixel density", "page load, s", "frames/s", "95th percentile frame, ms"],
+        rows,
+    )
+
+
+def bench_requests(bench: Bench) -> None:
+    rows = []
+    for name in ("banking77", "20newsgroups"):
+        path, texts, _ = _trained(bench, name)
+        rates = []
+        for command in (["docsort", "serve", path], [__name__, bench.corpora, name]):
+            with _server(*command, warm=True) as (port, _):
+                rates.append([_load(port, texts, n, RATE_SECONDS).rate for n in (1, 32)])
+        rows += [
+            [name, n, ours, peer, ours / peer]
+            for n, ours, peer in zip((1, 32), *rates, strict=True)
+        ]
+    bench.table(
+        "One document a request, against the 1-2-gram LinearSVC pipeline (target: 2x)",
+        ["corpus", "clients", "docsort, requests/s", "scikit-learn, requests/s", "ratio"],
+        rows,
+    )
+
+
+def bench_soak(bench: Bench) -> None:
+    path, texts, expected = _trained(bench, "banking77")
+    heavy = {"texts": bench.corpus("20newsgroups")["document"].to_list()[::2]}
+    rows = []
+
+    def record(phase: str, load: _Load) -> None:
+        wrong = sum(answer != expected[at] for at, answer in load.answers)
+        slow = 1000 * np.percentile(load.latencies, 99)
+        rows.append([phase, len(load.answers), wrong, slow, process.memory_info().rss / 1e6])
+
+    with _server("docsort", "serve", path, warm=True) as (port, process):
+        for part in range(1, 5):
+            record(f"32 clients, quarter {part}", _load(port, texts, 32, SOAK_SECONDS / 4))
+        record("1 client", _load(port, texts, 1, 1))
+        with ThreadPoolExecutor(1) as pool:
+            url = f"http://127.0.0.1:{port}/cluster"
+            clustering = pool.submit(httpx.post, url, json=heavy, timeout=120, trust_env=False)
+            record("1 client, beside a large /cluster", _load(port, texts, 1, 2))
+            clustering.result().raise_for_status()
+    bench.table(
+        f"{SOAK_SECONDS} s of concurrent clients (target: the library's answers, flat memory)",
+        ["phase", "requests", "errors or wrong answers", "99th percentile, ms", "server, MB"],
+        rows,
+    )
+
+
+def _trained(bench: Bench, name: str) -> tuple[Any, list[str], list[dict[str, Any]]]:
+    """A saved model, some test texts, and the library's answer for each."""
+    train = bench.corpus(name, "train")
+    model = docsort.train(train["document"], train["label"])
+    model.save(path := bench.scratch / f"{name}.model")
+    texts = bench.corpus(name, "test")["document"].sample(500, seed=0).to_list()
+    return path, texts, [model.sort([text]).to_dict() for text in texts]
+
+
+@contextmanager
+def _server(*arguments: object, warm: bool = False) -> Iterator[tuple[int, psutil.Process]]:
+    """A module's server on a free loopback port."""
+    command = [sys.executable, "-m", *map(str, arguments), "--port", "0"]
+    with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            port = int(re.search(r"127\.0\.0\.1:(\d+)", process.stdout.readline())[1])
+            health = f"http://127.0.0.1:{port}/health"
+            while warm and not httpx.get(health, trust_env=False, timeout=60).is_success:
+                time.sleep(0.2)
+            yield port, process
+        finally:
+            process.kill()
+
+
+@dataclass
+class _Load:
+    """Each answer is (the text's position, its JSON, or None for an error)."""
+
+    answers: list[tuple[int, Any]] = field(default_factory=list)
+    latencies: list[float] = field(default_factory=list)
+    rate: float = 0
+
+
+def _load(port: int, texts: list[str], clients: int, seconds: float) -> _Load:
+    """Post to /classify without pause. A full HTTP client would be slower than the server."""
+    head = b"POST /classify HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    bodies = [json.dumps({"texts": [text]}).encode() for text in texts]
+    requests = [head + b"Content-Length: %d\r\n\r\n" % len(body) + body for body in bodies]
+    load, start = _Load(), time.perf_counter()
+
+    async def client(at: int) -> None:
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        while (sent := time.perf_counter()) < start + seconds:
+            at = (at + 1) % len(requests)
+            writer.write(requests[at])
+            header = await reader.readuntil(b"\r\n\r\n")
+            body = await reader.readexactly(int(re.search(rb"content-length: (\d+)", header)[1]))
+            load.latencies.append(time.perf_counter() - sent)
+            load.answers.append((at, json.loads(body) if b" 200 " in header[:15] else None))
+        writer.close()
+
+    async def crowd() -> None:
+        await asyncio.gather(*(client(15 * number) for number in range(clients)))
+
+    asyncio.run(crowd())
+    load.rate = sum(answer is not None for _, answer in load.answers) / (
+        time.perf_counter() - start
+    )
+    return load
+
+
+class _Peer(Classifier):
+    """The pipeline, answering the calls that the service makes."""
+
+    def __init__(self, texts: list[str], labels: list[str]) -> None:
+        from sklearn.feature_extraction.text import TfidfVectorizer
+        from sklearn.pipeline import make_pipeline
+        from sklearn.svm import LinearSVC
+
+        vectorizer = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
+        self.pipeline = make_pipeline(vectorizer, LinearSVC()).fit(texts, labels)
+        # In this order the weights are not copied on every call, which is the peer at its best.
+        self.pipeline[-1].coef_ = np.asfortranarray(self.pipeline[-1].coef_)
+        self.classes = self.pipeline.classes_.tolist()
+
+    def sort(self, texts: Any, *options: Any) -> Predictions:
+        scores = self.pipeline.decision_function(texts)
+        return Predictions([self.classes[best] for best in scores.argmax(1)], scores.max(1))
+
+    def explain(self, text: str) -> None:
+        """Only the warm-up calls this."""
+
+
+if __name__ == "__main__":
+    examples = Bench(Path(sys.argv[1]), Path(), 1).corpus(sys.argv[2], "train")
+    peer = _Peer(examples["document"].to_list(), examples["label"].to_list())
+    with listen("127.0.0.1", 0) as listener:
+        print(address_of(listener), flush=True)
+        run(service_app(peer, Access(), Limits()), listener)

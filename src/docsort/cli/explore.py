@@ -1,0 +1,87 @@
+"""docsort explore"""
+
+import webbrowser
+from contextlib import closing
+from pathlib import Path
+from threading import Thread
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from typer import Option
+
+from docsort.cli import options, server_options
+from docsort.cli.output import print_line, working
+from docsort.errors import DocsortError
+
+
+def explore(
+    source: options.Source,
+    text: options.Text = None,
+    title: options.Title = None,
+    id: options.Id = None,
+    label: options.Label = None,
+    n_clusters: options.NClusters = None,
+    method: Annotated[str, Option(help="How to cluster, as for docsort cluster.")] = "auto",
+    language: options.Language = None,
+    stop_words: options.StopWords = None,
+    encoder: options.Encoder = None,
+    links: options.Links = None,
+    edits: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Where edits are saved. Default: beside FILE, as FILE.edits."),
+    ] = None,
+    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+    host: server_options.Host = "127.0.0.1",
+    port: server_options.Port = 0,
+    token: server_options.Token = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+) -> None:
+    """Browse and search the groups, correct them, then export them or train a classifier.
+
+    Example: docsort explore tickets.csv
+    """
+    server_options.require_server_extra()
+    from docsort.files.read import read
+    from docsort.files.write import check_output
+    from docsort.server.access import Access
+    from docsort.server.explorer import explorer_app
+    from docsort.server.run import address_of, listen, run
+    from docsort.tasks.cluster import cluster
+    from docsort.tasks.explorer import Explorer
+    from docsort.threads import use_threads
+
+    access = Access(host, token)
+    edits = edits or _edits_beside(source)
+    with listen(host, port) as listener:
+        with working(), use_threads(jobs):
+            documents = read(source, text=text, title=title, id=id, label=label)
+            try:
+                check_output(edits, [source, links])
+            except DocsortError as error:
+                raise DocsortError(f"{error} Choose where edits are saved with --edits.") from None
+            shared: dict[str, Any] = {"stop_words": stop_words or (), "seed": seed}
+            found = cluster(
+                documents,
+                n_clusters,
+                method,
+                encoder=encoder,
+                links=links,
+                language=language,
+                **shared,
+            )
+            explorer = Explorer(found, edits, **shared)
+            app = explorer_app(explorer, access, jobs)
+        address = address_of(listener) + (f"?{urlencode({'token': token})}" if token else "")
+        print_line(f"Exploring at {address}\nEdits are saved in {edits}. Ctrl-C stops it.")
+        with closing(explorer.curation):
+            if browser:
+                # A browser that runs in the terminal would not return, so none waits for it.
+                Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            run(app, listener)
+
+
+def _edits_beside(source: str) -> Path:
+    if source == "-":
+        raise DocsortError("Standard input has no place for edits. Name a file with --edits.")
+    return Path(f"{Path(source).resolve()}.edits")

@@ -1,0 +1,91 @@
+// The topics and the documents' places in them. A document is known by its position in `homes`.
+
+const PALETTE = [
+  "#4c7be8",
+  "#f08a3c",
+  "#22a884",
+  "#e2557b",
+  "#9468e0",
+  "#d4a617",
+  "#25a9d1",
+  "#7cb13a",
+  "#d9553f",
+  "#d267c9",
+  "#a9794f",
+  "#5a9aa0",
+  "#7f8ff4",
+  "#e8879c",
+  "#3f9448",
+  "#b5547f",
+  "#c27a12",
+  "#2f86b8",
+  "#a3a02c",
+  "#b48ad6",
+];
+const GREY = "#8d95a3";
+const NO_GROUP = -1;
+
+class Corpus {
+  constructor(data) {
+    Object.assign(this, data);
+    this.setTopics(data);
+  }
+
+  /** Take the topics as they stand, at the start or after an edit. */
+  setTopics({ topics, homes, last_edit, revision, checked }) {
+    Object.assign(this, { homes, last_edit, revision, checked: new Set(checked) });
+    this.topics = new Map(topics.map((topic) => [topic.id, { ...topic, children: [] }]));
+    this.roots = [];
+    for (const topic of this.topics.values()) {
+      topic.above = this.topics.get(topic.parent);
+      (topic.above?.children ?? this.roots).push(topic);
+    }
+    for (const topic of this.topics.values()) {
+      topic.path = [];
+      for (let step = topic; step; step = step.above) topic.path.unshift(step);
+      topic.group = topic.path.find((step) => step.kind === "group");
+      topic.colour = topic.group ? PALETTE[topic.group.id % PALETTE.length] : GREY;
+      topic.children.sort(largestFirst);
+    }
+    this.roots.sort(largestFirst);
+    this.groups = [...this.topics.values()]
+      .filter(({ kind }) => kind === "group")
+      .sort(largestFirst);
+    this.gatherMembers();
+  }
+
+  /** List each topic's documents, typical first. Groups that overlap arrive with theirs. */
+  gatherMembers() {
+    const unlisted = new Set([...this.topics.values()].filter((topic) => !topic.members));
+    for (const topic of unlisted) topic.members = [];
+    for (const row of this.order) {
+      for (const topic of this.homeOf(row).path) if (unlisted.has(topic)) topic.members.push(row);
+    }
+    for (const topic of unlisted) {
+      topic.typical = topic.typical.filter((row) => this.homeOf(row).path.includes(topic));
+      topic.members = [...new Set([...topic.typical, ...topic.members])];
+    }
+  }
+
+  homeOf(row) {
+    return this.topics.get(this.homes[row]);
+  }
+
+  groupOf(row) {
+    const home = this.homeOf(row);
+    return home.group ?? home;
+  }
+
+  /** One byte a document: 1 for those in `rows`. */
+  mask(rows) {
+    const mask = new Uint8Array(this.homes.length);
+    for (const row of rows) mask[row] = 1;
+    return mask;
+  }
+}
+
+function largestFirst(a, b) {
+  return (a.id === NO_GROUP) - (b.id === NO_GROUP) || b.size - a.size;
+}
+
+const swatch = (topic) => h(`span.swatch.${topic.kind}`, { "--colour": topic.colour });

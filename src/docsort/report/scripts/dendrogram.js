@@ -1,0 +1,122 @@
+// How the groups merge, as a dendrogram whose branches open and close.
+
+function dendrogramView(store) {
+  const ROW = 28;
+  const { corpus } = store;
+  const branches = corpus.dendrogram; // Children come before their parents; the root is last.
+  const closed = new Set(branches.filter((branch) => branch.closed));
+  const heights = branches
+    .filter((branch) => branch.children.length)
+    .map((branch) => branch.height);
+  const [lowest, highest] = [Math.min(...heights), Math.max(...heights)];
+  const chart = h("div.chart");
+
+  function toggle(branch) {
+    if (branch.children.length && !closed.delete(branch)) closed.add(branch);
+    draw();
+  }
+
+  /** The branches in view, parents first, each with its place. */
+  function arrange(span) {
+    const placed = [];
+    const waiting = [{ index: branches.length - 1, level: 1 }];
+    let rows = 0;
+    while (waiting.length) {
+      const place = waiting.pop();
+      const branch = (place.branch = branches[place.index]);
+      place.isEnd = !branch.children.length || closed.has(branch);
+      place.x = place.isEnd
+        ? span
+        : 12 + ((span - 44) * (highest - branch.height)) / (highest - lowest || 1);
+      if (place.isEnd) place.y = ROW * (rows++ + 0.5);
+      place.below = (place.isEnd ? [] : branch.children).map((index) => ({
+        index,
+        level: place.level + 1,
+      }));
+      waiting.push(...place.below.toReversed());
+      placed.push(place);
+    }
+    for (const place of placed.toReversed())
+      place.y ??= (place.below[0].y + place.below.at(-1).y) / 2;
+    return { placed, height: ROW * rows };
+  }
+
+  function node({ branch, index, level, isEnd, x, y }) {
+    const topic = corpus.topics.get(branch.topic);
+    const name = topic?.name ?? branch.name;
+    const twist = (event) => {
+      event.stopPropagation();
+      toggle(branch);
+    };
+    return h(
+      "div.branch",
+      {
+        role: "treeitem",
+        tabindex: level === 1 ? 0 : -1,
+        title: branch.children.length ? `${name}: joined at ${branch.height.toPrecision(3)}` : name,
+        "data-key": index,
+        "aria-label": `${name}, ${counted(branch.size, "document")}`,
+        "aria-level": level,
+        "aria-expanded": branch.children.length ? String(!isEnd) : null,
+        "aria-selected": String(Boolean(topic) && topic === store.topic),
+        "--x": `${x}px`,
+        "--y": `${y}px`,
+        "--colour": topic?.colour ?? GREY,
+        onclick: () => (topic && isEnd ? store.openTopic(topic.id) : toggle(branch)),
+      },
+      h(
+        "span.joint",
+        { onclick: branch.children.length ? twist : null },
+        branch.children.length > 0 && icon(isEnd ? "plus" : "minus"),
+      ),
+      isEnd && [h("bdi.name", null, name), h("span.count", null, number(branch.size))],
+    );
+  }
+
+  function draw() {
+    if (!chart.clientWidth) return;
+    const span = Math.max(chart.clientWidth - 300, 0.4 * chart.clientWidth);
+    const { placed, height } = arrange(span);
+    const lines = placed.flatMap(({ x, y, below }) =>
+      below.map((child) =>
+        svg("path", {
+          d: `M${x} ${y}V${child.y}H${child.x}`,
+          stroke: corpus.topics.get(child.branch.topic)?.colour ?? GREY,
+        }),
+      ),
+    );
+    redraw(
+      chart,
+      svg("svg", { class: "lines", width: span, height, "aria-hidden": "true" }, lines),
+      placed.map(node),
+    );
+  }
+
+  function closeOnly(chosen) {
+    closed.clear();
+    for (const branch of branches.filter(chosen)) closed.add(branch);
+    draw();
+  }
+
+  const onkeydown = (event) => treeKeys(event, (item) => toggle(branches[item.dataset.key]));
+  fill(chart, { role: "tree", "aria-label": "Dendrogram", onkeydown }, []);
+  const element = h(
+    "div.sheet.scrolls",
+    null,
+    h(
+      "div.actions",
+      null,
+      h(
+        "p.muted",
+        null,
+        `The further right two branches join, the more alike they are.${corpus.live ? " Drawn as found, before edits." : ""}`,
+      ),
+      button("Open all", () => closeOnly(() => false)),
+      button("Groups only", () => closeOnly((branch) => branch.closed)),
+    ),
+    chart,
+  );
+  new ResizeObserver(draw).observe(element);
+  store.watch(["topic", "revision"], draw);
+  return element;
+}

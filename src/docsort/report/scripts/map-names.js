@@ -1,0 +1,116 @@
+// The names on the map: where each belongs, and which have room at this zoom.
+
+// Where to try a name, in letter heights from its place.
+const NUDGES = [0, -0.8, 0.8, -1.6, 1.6].flatMap((down) =>
+  [0, -1.2, 1.2].map((right) => [right, down]),
+);
+
+const quantile = (values, share) =>
+  Float32Array.from(values).sort()[Math.floor(share * values.length)];
+
+/** The [x, y] of up to 500 of `rows`, evenly drawn. */
+function somePoints(xy, rows) {
+  const stride = Math.ceil(rows.length / 500);
+  return rows
+    .filter((row, at) => at % stride === 0 && xy[2 * row] >= 0)
+    .map((row) => [xy[2 * row], xy[2 * row + 1]]);
+}
+
+/** The middle of some documents, and the radius that holds most of them. */
+function heartOf(xy, rows) {
+  const points = somePoints(xy, rows);
+  if (!points.length) return null;
+  let [x, y] = [0, 1].map((axis) =>
+    quantile(
+      points.map((point) => point[axis]),
+      0.5,
+    ),
+  );
+  const distances = () => points.map((point) => Math.hypot(point[0] - x, point[1] - y));
+  // The middle of a topic in two parts may be empty sea: move to the nearest of its own points.
+  const away = distances();
+  if (quantile(away, 0.05) > 0.6 * quantile(away, 0.5))
+    [x, y] = points[away.indexOf(Math.min(...away))];
+  return { x, y, radius: quantile(distances(), 0.8) };
+}
+
+/** A name on one line, or broken near its middle, at a comma for preference. */
+function linesOf(name) {
+  const spaces = [...name.matchAll(/ /g)].map((space) => space.index);
+  const cost = (at) => Math.abs(at - name.length / 2) - 4 * (name[at - 1] === ",");
+  const [at] = spaces.sort((a, b) => cost(a) - cost(b));
+  const lines = name.length > 15 && at ? [name.slice(0, at), name.slice(at + 1)] : [name];
+  return lines
+    .map((line) => [...line])
+    .map((line) => (line.length > 26 ? [...line.slice(0, 24), "…"] : line).join(""));
+}
+
+/** Groups before subgroups and large before small: the order in which names claim room. */
+function mapNames(corpus, xy) {
+  return [...corpus.topics.values()]
+    .filter((topic) => topic.group)
+    .sort((a, b) => (a !== a.group) - (b !== b.group) || b.size - a.size)
+    .map((topic) => ({ topic, lines: linesOf(topic.name), ...heartOf(xy, topic.members) }))
+    .filter((name) => name.x !== undefined);
+}
+
+/** Draw the names that fit without overlap, and return their boxes. */
+function drawNames(context, names, camera, { chosen, isLit, paper, ink, font }) {
+  const boxes = [];
+  const isFree = (box) =>
+    !boxes.some(
+      (other) =>
+        Math.abs(other.x - box.x) < other.halfWidth + box.halfWidth &&
+        Math.abs(other.y - box.y) < other.halfHeight + box.halfHeight,
+    );
+  Object.assign(context, {
+    textAlign: "center",
+    textBaseline: "middle",
+    lineJoin: "round",
+    lineWidth: 4,
+    strokeStyle: paper,
+  });
+  const isChosen = (name) => name.topic === chosen;
+  const largest = (names.length > 12 ? 12.5 : 14) - (camera.width < 520 ? 2 : 0);
+
+  for (const name of [...names.filter(isChosen), ...names.filter((name) => !isChosen(name))]) {
+    const { topic, lines } = name;
+    const minor = topic !== topic.group;
+    const inChosen = chosen?.group && topic.path.includes(chosen);
+    if (minor && !inChosen && (camera.zoom < 1.9 || !isLit(topic))) continue;
+    const [x, y] = camera.toScreen(name.x, name.y);
+    if (x < 0 || y < 0 || x > camera.width || y > camera.height) continue;
+    const size = minor ? largest - 1 : largest + clamp(camera.zoom - 1, 0, 2);
+    const style = `${minor ? 500 : 650} ${Math.round(2 * size) / 2}px ${font}`;
+    if (name.style !== style) {
+      context.font = name.style = style;
+      name.halfWidth = Math.max(...lines.map((line) => context.measureText(line).width)) / 2 + 3;
+    }
+    const { halfWidth } = name;
+    const halfHeight = 0.58 * size * lines.length + 1;
+    const box = NUDGES.map(([right, down]) => ({
+      topic,
+      halfWidth,
+      halfHeight,
+      x: clamp(x + right * size, halfWidth, camera.width - halfWidth),
+      y: y + down * size,
+    })).find(isFree);
+    if (!box) continue;
+    boxes.push(box);
+    context.font = style;
+    context.direction = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}]/u.test(topic.name) ? "rtl" : "ltr";
+    context.fillStyle = `color-mix(in oklab, ${topic.colour} 45%, ${ink})`;
+    for (const [paint, opacity] of [
+      ["strokeText", 0.85],
+      ["fillText", 1],
+    ]) {
+      context.globalAlpha = isLit(topic) ? opacity : 0.5;
+      lines.forEach((line, at) =>
+        context[paint](line, box.x, box.y + 1.16 * size * (at - (lines.length - 1) / 2)),
+      );
+    }
+    if (boxes.length === 100) break;
+  }
+  context.globalAlpha = 1;
+  return boxes;
+}

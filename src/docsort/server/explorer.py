@@ -1,0 +1,186 @@
+"""The explorer's routes: the live page, and what it asks for."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from fastapi import FastAPI, HTTPException
+from pydantic import Field
+from starlette.responses import HTMLResponse, Response
+
+from docsort.files.write import write_table
+from docsort.report.excerpts import excerpt, start_of_match
+from docsort.report.groups_data import places_data, summary_data, topics_data
+from docsort.report.page import page_html
+from docsort.server.access import Access
+from docsort.server.bodies import Body
+from docsort.server.guard import protect
+from docsort.server.limits import Lane, Lanes, Limits
+from docsort.tasks.explorer import Explorer
+
+_EXCERPT_LENGTH, _READING_LENGTH = 500, 200_000
+
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Query = Annotated[str, Field(max_length=500)]
+
+
+class Excerpts(Body):
+    rows: list[int] = Field(max_length=500)
+    query: Query = ""
+
+
+class Search(Body):
+    query: Query
+
+
+class Change(Body):
+    """`revision` is the state that the page shows. An edit meant for another state is refused."""
+
+    revision: str
+
+
+class Rename(Change):
+    topic: int
+    name: Name
+
+
+class Merge(Change):
+    group: int
+    into: int
+
+
+class Split(Change):
+    group: int
+    n_clusters: int = Field(ge=2, le=20)
+
+
+class Move(Change):
+    rows: list[int] = Field(fail_fast=True)
+    group: int | None = None
+    name: Name | None = None
+
+
+def explorer_app(explorer: Explorer, access: Access, n_jobs: int | None = None) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    protect(app, access, Limits())
+    # Whatever reads or changes the edits shares the medium lane, so it sees them one at a time.
+    lanes = Lanes(Limits(), n_jobs)
+    _add_browsing(app, explorer, lanes)
+    _add_editing(app, explorer, lanes)
+    _add_results(app, explorer, lanes)
+    return app
+
+
+def _add_browsing(app: FastAPI, explorer: Explorer, lanes: Lanes) -> None:
+    found, documents = explorer.found, explorer.found.documents
+    fixed = {
+        **summary_data(found, explorer.outline_found),
+        **places_data(found, np.arange(len(documents))),
+        "live": True,
+        "sampling": [],
+    }
+    if explorer.curation.start is not explorer.outline_found:
+        fixed |= {"dendrogram": [], "quality": []}  # They describe groups that are not shown.
+    fixed["notices"] += explorer.notices
+
+    @app.get("/")
+    async def page() -> Response:
+        return HTMLResponse(page_html(fixed["title"]))
+
+    @app.get("/api/corpus")
+    async def corpus() -> Response:
+        return await lanes.medium.answer(lambda: fixed | _state(explorer))
+
+    @app.post("/api/excerpts")
+    async def excerpts(body: Excerpts) -> Response:
+        def one(row: int) -> dict[str, Any]:
+            start = start_of_match(explorer.text(row), body.query, _EXCERPT_LENGTH)
+            return {"row": row, **excerpt(documents, row, _EXCERPT_LENGTH, start)}
+
+        return await lanes.light.answer(lambda: [one(row) for row in body.rows])
+
+    @app.get("/api/documents/{row}")
+    async def document(row: int) -> Response:
+        def whole() -> dict[str, Any]:
+            return {"row": row, **explorer.related(row), **excerpt(documents, row, _READING_LENGTH)}
+
+        return await lanes.light.answer(whole)
+
+    @app.post("/api/search")
+    async def search(body: Search) -> Response:
+        return await lanes.light.answer(lambda: explorer.search(body.query))
+
+
+def _add_editing(app: FastAPI, explorer: Explorer, lanes: Lanes) -> None:
+    curation = explorer.curation
+
+    async def change(make: Callable[..., None], body: Change) -> Response:
+        def work() -> dict[str, Any]:
+            if body.revision != curation.revision:
+                raise HTTPException(409, "The groups have changed since this page loaded. Reload.")
+            make(**body.model_dump(exclude={"revision"}))
+            return _state(explorer)
+
+        return await lanes.medium.answer(work)
+
+    @app.post("/api/rename")
+    async def rename(body: Rename) -> Response:
+        return await change(curation.rename, body)
+
+    @app.post("/api/merge")
+    async def merge(body: Merge) -> Response:
+        return await change(curation.merge, body)
+
+    @app.post("/api/split")
+    async def split(body: Split) -> Response:
+        return await change(curation.split, body)
+
+    @app.post("/api/move")
+    async def move(body: Move) -> Response:
+        return await change(curation.move, body)
+
+    @app.post("/api/undo")
+    async def undo(body: Change) -> Response:
+        return await change(curation.undo, body)
+
+
+def _add_results(app: FastAPI, explorer: Explorer, lanes: Lanes) -> None:
+    @app.post("/api/export/{format}")
+    async def export(format: Literal["csv", "xlsx", "jsonl", "parquet"]) -> Response:
+        table = await lanes.medium.run(explorer.curation.table)
+        return await _download(lanes.heavy, f"groups.{format}", lambda to: write_table(table, to))
+
+    @app.post("/api/train")
+    async def train() -> Response:
+        labelling = await lanes.medium.run(explorer.curation.labelling)
+        return await lanes.heavy.answer(lambda: explorer.review(labelling))
+
+    @app.post("/api/model")
+    async def model() -> Response:
+        labelling = await lanes.medium.run(explorer.curation.labelling)
+        return await _download(
+            lanes.heavy, "groups.model", lambda to: explorer.classifier(labelling).save(to)
+        )
+
+
+def _state(explorer: Explorer) -> dict[str, Any]:
+    curation = explorer.curation
+    return {
+        **topics_data(curation.outline, np.arange(len(curation.documents))),
+        "revision": curation.revision,
+        "last_edit": curation.edits[-1]["summary"] if curation.edits else None,
+        "checked": sorted(curation.checked),
+    }
+
+
+async def _download(lane: Lane, name: str, write: Callable[[Path], None]) -> Response:
+    """Results go to the browser, which saves them: no request names a place on this machine."""
+
+    def content() -> bytes:
+        with TemporaryDirectory() as folder:
+            write(path := Path(folder) / name)
+            return path.read_bytes()
+
+    return Response(await lane.run(content), media_type="application/octet-stream")

@@ -1,0 +1,149 @@
+"""The HTTP service: a saved model's answers, and clustering of posted documents."""
+
+import random
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from fastapi import FastAPI, HTTPException
+from fastapi_offline import FastAPIOffline
+from starlette.responses import JSONResponse, RedirectResponse, Response
+
+from docsort import __version__
+from docsort.server import bodies
+from docsort.server.access import Access
+from docsort.server.guard import protect
+from docsort.server.limits import Lanes, Limits
+from docsort.tasks.classifier import Classifier
+from docsort.tasks.cluster import METHODS, cluster
+from docsort.tasks.cluster_model import ClusterModel
+from docsort.tasks.cluster_results import MOST_RESULTS, cluster_results
+
+Model = Classifier | ClusterModel | None
+
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    413: {"model": bodies.Refusal, "description": "Too many bytes or documents"},
+    422: {"model": bodies.Refusal, "description": "Bad input; the detail names the cause"},
+    429: {"model": bodies.Refusal, "description": "The queue is full; see Retry-After"},
+}
+
+
+def service_app(model: Model, access: Access, limits: Limits, n_jobs: int | None = None) -> FastAPI:
+    """The service. It warms up in the background once started, and answers meanwhile."""
+    if model is not None:
+        _warm_model(model)  # First, so that a model that cannot answer stops the command.
+    warm = threading.Event()
+
+    def warm_up() -> None:
+        _warm_clustering()
+        warm.set()
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        threading.Thread(target=warm_up, daemon=True).start()
+        yield
+
+    app = FastAPIOffline(
+        title="docsort",
+        version=__version__,
+        description=f"Limits: {limits.max_megabytes} MB, {limits.max_documents:,} texts a request.",
+        redoc_url=None,
+        lifespan=lifespan,
+    )
+    protect(app, access, limits)
+    lanes = Lanes(limits, n_jobs)
+    if isinstance(model, Classifier):
+        _add_classifying(app, model, lanes)
+    if isinstance(model, ClusterModel):
+        _add_assigning(app, model, lanes)
+    _add_clustering(app, lanes)
+
+    @app.get("/health", responses={503: {"description": "Still warming up"}})
+    async def health() -> Response:
+        """Passes once every kernel is compiled and loaded. Needs no token."""
+        if warm.is_set():
+            return JSONResponse({"status": "ok"})
+        return JSONResponse({"status": "warming up"}, 503)
+
+    @app.get("/info")
+    async def info() -> dict[str, Any]:
+        """The version, the limits, and the model's classes or cluster names."""
+        about = {"version": __version__, "limits": asdict(limits)}
+        if isinstance(model, ClusterModel):
+            return about | {"clusters": model.names}
+        return about | ({"method": model.method, "classes": model.classes} if model else {})
+
+    @app.get("/", include_in_schema=False)
+    async def home() -> Response:
+        return RedirectResponse("docs")
+
+    return app
+
+
+def _add_classifying(app: FastAPI, model: Classifier, lanes: Lanes) -> None:
+    @app.post("/classify", response_model=bodies.Classified, responses=_REFUSALS)
+    async def classify(body: bodies.Classify) -> Response:
+        """Sort texts into the model's classes."""
+        lane = lanes.for_sorting(body.texts)
+        return await lane.answer(lambda: model.sort(body.texts, body.min_confidence).to_dict())
+
+    @app.post("/explain", response_model=bodies.Explained, responses=_REFUSALS)
+    async def explain(body: bodies.Explain) -> Response:
+        """The decision on one text, with the words, neighbours or rules behind it."""
+        lane = lanes.for_sorting([body.text])
+        return await lane.answer(lambda: model.explain(**body.model_dump()).to_dict())
+
+
+def _add_assigning(app: FastAPI, model: ClusterModel, lanes: Lanes) -> None:
+    @app.post("/assign", response_model=bodies.Assigned, responses=_REFUSALS)
+    async def assign(body: bodies.Texts) -> Response:
+        """Put texts in the saved clusters."""
+
+        def work() -> dict[str, Any]:
+            columns = model.assign(body.texts)._asdict().items()
+            return {name: c.tolist() if isinstance(c, np.ndarray) else c for name, c in columns}
+
+        return await lanes.for_sorting(body.texts).answer(work)
+
+
+def _add_clustering(app: FastAPI, lanes: Lanes) -> None:
+    @app.post("/cluster", response_model=bodies.Grouped, responses=_REFUSALS)
+    async def cluster_texts(body: bodies.Cluster) -> Response:
+        """Find and name the groups in some texts."""
+        options = body.model_dump(exclude={"texts"})
+        lane = lanes.for_clustering(body.texts)
+        return await lane.answer(lambda: cluster(body.texts, **options).to_dict())
+
+    @app.post("/cluster-results", response_model=bodies.Grouped, responses=_REFUSALS)
+    async def cluster_search_results(body: bodies.ClusterResults) -> Response:
+        """Group up to 1,000 search results under phrases. Groups may overlap."""
+        if len(body.texts) > MOST_RESULTS:
+            raise HTTPException(413, f"The limit is {MOST_RESULTS:,} search results a request.")
+        options = body.model_dump(exclude={"texts"})
+        lane = lanes.for_clustering(body.texts)
+        return await lane.answer(lambda: cluster_results(body.texts, **options).to_dict())
+
+
+def _practice_texts() -> list[str]:
+    """Texts on three themes, enough of them to take the paths that real input takes."""
+    themes = [[f"{stem}{number}" for number in range(60)] for stem in ("red", "green", "blue")]
+    return [" ".join(random.Random(row).choices(themes[row % 3], k=12)) for row in range(300)]
+
+
+def _warm_model(model: Classifier | ClusterModel) -> None:
+    names = model.classes if isinstance(model, Classifier) else model.names
+    text = " ".join(["The first of 2 texts.", *map(str, names[:50])])
+    model.predict([text])
+    model.predict(_practice_texts()[:40])
+    if isinstance(model, Classifier):
+        model.explain(text)
+
+
+def _warm_clustering() -> None:
+    texts = _practice_texts()
+    cluster_results(texts[:50])
+    for method in METHODS:
+        cluster(texts, method=method)

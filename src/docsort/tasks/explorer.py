@@ -1,0 +1,90 @@
+"""One corpus, open for browsing, correcting and learning from."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from docsort.errors import DocsortError
+from docsort.progress import collect_notices
+from docsort.tasks.classifier import Classifier
+from docsort.tasks.clustering import Clustering
+from docsort.tasks.curation import Curation, Labelling
+from docsort.tasks.evaluate import cross_validate
+from docsort.tasks.outline import outline_of
+from docsort.tasks.search import SearchIndex
+from docsort.tasks.train import train
+
+_HITS, _SIMILAR, _DOUBTS, _FOLDS = 500, 10, 1000, 3
+
+
+class Explorer:
+    """A clustering with its search index and its edits, which are kept in the file `edits`."""
+
+    def __init__(
+        self, found: Clustering, edits: Path, stop_words: Sequence[str] = (), seed: int = 0
+    ) -> None:
+        self.found = found
+        self.outline_found = outline_of(found)
+        self._options: dict[str, Any] = {"language": found.language, "seed": seed}
+        with collect_notices() as self.notices:
+            self.curation = Curation(
+                found.documents, self.outline_found, edits, stop_words=stop_words, **self._options
+            )
+        self._index = SearchIndex(found.documents, found.language)
+
+    def text(self, row: int) -> str:
+        if not 0 <= row < len(self.found.documents):
+            raise DocsortError(f"There is no document {row}.")
+        return self.found.documents.texts[row]
+
+    def search(self, query: str) -> dict[str, Any]:
+        """The best hits' rows in order, and their themes."""
+        hits = self._index.search(query, _HITS)
+        themes = [
+            {"name": theme.label, "rows": hits.rows[np.sort(theme.members)].tolist()}
+            for theme in hits.groups.clusters
+        ]
+        notices = hits.notices + [f"These are the best {_HITS:,} hits."] * (len(hits.rows) == _HITS)
+        return {"rows": hits.rows.tolist(), "themes": themes, "notices": notices}
+
+    def related(self, row: int) -> dict[str, list[int]]:
+        """The rows most like this one, and those that it cites or is cited by, most cited first."""
+        found = self.found
+        related = {"similar": found.neighbours(row, _SIMILAR)[0].tolist() if self.text(row) else []}
+        if found.links is not None:
+            sources, targets = found.links.T
+            for name, rows in (
+                ("cites", targets[sources == row]),
+                ("cited_by", sources[targets == row]),
+            ):
+                related[name] = sorted(set(rows.tolist()), key=lambda r: (-found.times_cited[r], r))
+        return related
+
+    def classifier(self, labelling: Labelling) -> Classifier:
+        return train(self.found.documents.texts, labelling.labels, **self._options)
+
+    def review(self, labelling: Labelling) -> dict[str, Any]:
+        """The documents not yet checked that a classifier is least certain of.
+
+        Each is judged by a model that did not see it, since a model is sure of its own examples.
+        """
+        texts = self.found.documents.texts
+        judged = cross_validate(texts, labelling.labels, folds=_FOLDS, **self._options)
+        group_named: dict[Any, int] = {name: group for group, name in labelling.names.items()}
+        unchecked = np.flatnonzero(~np.isin(judged.rows, list(labelling.checked)))
+        doubts = [
+            {
+                "row": int(judged.rows[at]),
+                "predicted": group_named.get(judged.predicted[at]),
+                "confidence": float(judged.confidence[at]),
+            }
+            for at in unchecked[np.argsort(judged.confidence[unchecked], kind="stable")[:_DOUBTS]]
+        ]
+        return {
+            "revision": labelling.revision,
+            "agreement": judged.accuracy,
+            "doubts": doubts,
+            "notices": judged.notices,
+        }

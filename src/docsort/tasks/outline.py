@@ -1,0 +1,112 @@
+"""A result as one tree of topics: broad themes, the groups themselves, and subgroups."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field, replace
+from itertools import count
+from typing import Any, Literal
+
+import numpy as np
+
+from docsort.tasks.clustering import Clustering
+from docsort.tasks.groups import Groups
+
+NO_GROUP = -1
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A group has its cluster's id. Themes and subgroups count down from -2."""
+
+    id: int
+    kind: Literal["theme", "group", "subgroup"]
+    name: str
+    parent: int | None = None
+    terms: list[str] = field(default_factory=list)
+    typical: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Outline:
+    """homes: each document's narrowest topic, or NO_GROUP. next_id: the next new group's id."""
+
+    topics: dict[int, Topic]
+    homes: np.ndarray
+    next_id: int
+
+    @property
+    def groups(self) -> dict[int, Topic]:
+        return {topic.id: topic for topic in self.topics.values() if topic.kind == "group"}
+
+    def path(self, topic: int | None) -> list[int]:
+        """A topic and those above it, narrowest first."""
+        path = []
+        while topic is not None and topic != NO_GROUP:
+            path.append(topic)
+            topic = self.topics[topic].parent
+        return path
+
+    def assignments(self) -> np.ndarray:
+        """Each document's group."""
+        homes, inverse = np.unique(self.homes, return_inverse=True)
+        groups = self.groups
+        found = [
+            next((step for step in self.path(home) if step in groups), NO_GROUP)
+            for home in homes.tolist()
+        ]
+        return np.array(found, np.int64)[inverse]
+
+    def sizes(self) -> Counter[int]:
+        """How many documents each topic holds, those of the topics below it included."""
+        sizes: Counter[int] = Counter()
+        homes, counts = np.unique(self.homes, return_counts=True)
+        for home, size in zip(homes.tolist(), counts.tolist(), strict=True):
+            for topic in self.path(home):
+                sizes[topic] += size
+        return sizes
+
+    def without_empty_topics(self) -> "Outline":
+        sizes = self.sizes()
+        return replace(self, topics={id: topic for id, topic in self.topics.items() if sizes[id]})
+
+    def to_dict(self) -> dict[str, Any]:
+        topics = [asdict(topic) for topic in self.topics.values()]
+        return {"topics": topics, "homes": self.homes.tolist(), "next_id": self.next_id}
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> "Outline":
+        topics = {topic["id"]: Topic(**topic) for topic in saved["topics"]}
+        return cls(topics, np.array(saved["homes"], np.int64), saved["next_id"])
+
+
+def outline_of(found: Groups) -> Outline:
+    """Every level of a result in one tree, less the themes and subgroups that divide nothing."""
+    levels: list[Groups] = [*found.levels()] if isinstance(found, Clustering) else [found]
+    chosen = levels.index(found)
+    topics: dict[int, Topic] = {}
+    homes = np.full(len(found.documents), NO_GROUP)
+    spare_ids = count(-2, -1)
+    above: dict[int | None, int | None] = {}  # the level above: cluster id to nearest topic
+
+    for depth, level in enumerate(levels):
+        siblings = Counter(cluster.parent for cluster in level.clusters)
+        below = levels[depth + 1].clusters if depth < chosen else []
+        children = Counter(cluster.parent for cluster in below)
+        nearest: dict[int | None, int | None] = {}
+        for cluster in level.clusters:
+            parent = nearest[cluster.id] = above.get(cluster.parent)
+            if depth == chosen:
+                topic = Topic(int(cluster.id), "group", cluster.label)
+            elif depth < chosen and children[cluster.id] > 1 and len(level.clusters) > 1:
+                topic = Topic(next(spare_ids), "theme", cluster.label)
+            elif depth > chosen and siblings[cluster.parent] > 1:
+                topic = Topic(next(spare_ids), "subgroup", cluster.label)
+            else:
+                continue
+            typical = cluster.typical
+            topics[topic.id] = replace(
+                topic, parent=parent, terms=list(cluster.terms), typical=typical
+            )
+            nearest[cluster.id] = topic.id
+            homes[level.assignments == cluster.id] = topic.id
+        above = nearest
+    return Outline(topics, homes, max([-1, *topics]) + 1)

@@ -1,0 +1,107 @@
+import io
+import re
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+
+import httpx
+import polars as pl
+import pytest
+from fastapi.testclient import TestClient
+
+import docsort
+from docsort.server.access import Access
+from docsort.server.explorer import explorer_app
+from docsort.tasks.explorer import Explorer
+
+
+@pytest.fixture
+def client(tickets, tmp_path):
+    links = [("T001", "T002"), ("T003", "T002"), ("T001", "T004"), ("T002", "T005")]
+    explorer = Explorer(docsort.cluster(tickets, 5, links=links), tmp_path / "tickets.edits")
+    with closing(explorer.curation):
+        yield TestClient(explorer_app(explorer, Access()), base_url="http://localhost")
+
+
+def edit(client, action, **details):
+    revision = client.get("/api/corpus").json()["revision"]
+    return client.post(f"/api/{action}", json={"revision": revision, **details})
+
+
+def test_search_gives_hits_and_their_themes(client, tickets):
+    hits = client.post("/api/search", json={"query": "parcel password"}).json()
+    holders = {row for row, text in enumerate(tickets) if re.search("(?i)parcel|password", text)}
+    assert set(hits["rows"]) == holders
+    assert {row for theme in hits["themes"] for row in theme["rows"]} == holders
+    assert client.post("/api/search", json={"query": "zzzqqq"}).json()["rows"] == []
+
+
+def test_a_document_comes_with_its_neighbours_and_citations(client, tickets):
+    document = client.get("/api/documents/1").json()
+    assert (document["text"], document["cites"], document["cited_by"]) == (tickets[1], [4], [0, 2])
+    assert tickets.labels[document["similar"][0]] == tickets.labels[1]
+    assert client.get("/api/corpus").json()["times_cited"][:5] == [0, 2, 0, 1, 1]
+
+
+@pytest.mark.parametrize("row", [-1, 150, 10**30])
+def test_rows_out_of_range_are_refused(client, row):
+    assert client.get(f"/api/documents/{row}").status_code == 422
+    assert client.post("/api/excerpts", json={"rows": [row]}).status_code == 422
+    assert edit(client, "move", rows=[row], group=0).status_code == 422
+
+
+def test_an_edit_from_a_page_that_is_out_of_date_is_refused(client):
+    stale = client.get("/api/corpus").json()["revision"]
+    assert edit(client, "merge", group=0, into=1).status_code == 200
+    assert client.post("/api/undo", json={"revision": stale}).status_code == 409
+
+
+def test_the_export_has_every_row_and_no_live_formula(client, tickets):
+    edit(client, "move", rows=[0], name="=SUM(A1)")
+    table = pl.read_csv(io.BytesIO(client.post("/api/export/csv").content))
+    assert table.columns == ["id", "text", "team", "cluster", "cluster_label"]
+    assert table["text"].to_list() == tickets.texts
+    assert table["cluster_label"][0] == "'=SUM(A1)"
+    assert client.post("/api/export/py").status_code == 422
+
+
+def test_review_puts_the_least_certain_first_and_leaves_out_the_settled(client, tmp_path):
+    doubts = client.post("/api/train").json()["doubts"]
+    confidences = [doubt["confidence"] for doubt in doubts]
+    assert confidences == sorted(confidences)
+    edit(client, "move", rows=[doubts[0]["row"]], group=0)
+    edit(client, "rename", topic=0, name="007")
+    remaining = {doubt["row"] for doubt in client.post("/api/train").json()["doubts"]}
+    assert remaining == set(range(150)) - {doubts[0]["row"]}
+    (tmp_path / "model").write_bytes(client.post("/api/model").content)
+    assert "007" in docsort.load(tmp_path / "model").classes
+
+
+@contextmanager
+def running(*arguments):
+    """The command in a process of its own, which is killed on leaving."""
+    command = [sys.executable, "-m", "docsort", *map(str, arguments), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())[0]
+            with httpx.Client(base_url=address, trust_env=False, timeout=120) as client:
+                yield client
+        finally:
+            process.kill()
+
+
+def test_the_command_carries_on_after_being_killed(tickets_file, tmp_path):
+    source = tmp_path / "tickets.csv"
+    source.write_bytes(tickets_file.read_bytes())
+    with running("explore", source, "--no-browser") as client:
+        saved = edit(client, "rename", topic=0, name="Kept").json()
+    with running("explore", source, "--no-browser") as client:
+        assert client.get("/api/corpus").json()["topics"] == saved["topics"]
+    assert source.read_bytes() == tickets_file.read_bytes()
+
+
+def test_the_downloaded_model_can_be_served(client, tmp_path):
+    (model := tmp_path / "model").write_bytes(client.post("/api/model").content)
+    with running("serve", model) as service:
+        answer = service.post("/classify", json={"texts": ["late parcel"]}).json()
+    assert answer["predicted"] == docsort.load(model).predict(["late parcel"])
