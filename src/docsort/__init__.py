@@ -20,6 +20,7 @@ _HOMES = {
     "LinearClassifier": "estimators.linear",
     "NaiveBayes": "estimators.naive_bayes",
     "RuleClassifier": "estimators.rules",
+    "TopDown": "estimators.top_down",
     "Vectorizer": "estimators.vectorizer",
     "cluster": "tasks.cluster",
     "cluster_results": "tasks.cluster_results",

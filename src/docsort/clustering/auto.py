@@ -1,24 +1,124 @@
-"""The default method."""
+"""The default method: k-means on graph-smoothed LSA vectors, refined by the words themselves."""
+
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from docsort.clustering.centroids import Centroids
+from docsort.clustering.how_many import best_count, try_counts
 from docsort.clustering.kmeans import kmeans
-from docsort.clustering.landscape import survey
+from docsort.clustering.landscape import Landscape, survey
+from docsort.clustering.nesting import nest
 from docsort.clustering.partition import Partition
 from docsort.clustering.refine import refine
+from docsort.embedding.topics import weighted_rows
+from docsort.similarity.products import BLOCK_ROWS
+from docsort.threads import blocks
+
+SAMPLE_ROWS = 40_000
+_FEW_ROWS = 400
+_SPARSE_SHARE = 0.85
+_STOCK_COPIES = 10  # times the usual number
 
 
 def auto(
     counts: sparse.csr_matrix,
     n_clusters: int | None,
     copies: np.ndarray,
-    encoded: np.ndarray | None,
-    links: np.ndarray | None,
-    seed: int,
+    encoded: np.ndarray | None = None,
+    links: np.ndarray | None = None,
+    seed: int = 0,
 ) -> Partition:
-    land = survey(counts, encoded, links, seed)
-    n_clusters = n_clusters or max(1, round(counts.shape[0] ** 0.33))
-    labels = kmeans(land.smoothed, n_clusters, seed=seed, tol=0.003).labels
-    labels = refine(land.rows, labels, land.steps, land.vote, encoded)
-    return Partition(labels, vectors=land.latent, evidence={"counts_tried": []})
+    """Group distinct, non-empty rows of term counts, given in fingerprint order.
+
+    copies: the documents that each row stands for.
+    encoded: a sentence encoder's unit vector for each row.
+    links: pairs of rows, which become edges of the neighbour graph.
+
+    Without links, groups are found among the first SAMPLE_ROWS, and the rest join the nearest.
+    """
+    n_rows = counts.shape[0]
+    n_sampled = (
+        n_rows if links is not None else min(n_rows, max(SAMPLE_ROWS, 4 * (n_clusters or 0)))
+    )
+    is_stock = _is_stock(copies, n_clusters)
+    chosen = np.flatnonzero((np.arange(n_rows) < n_sampled) | is_stock)
+    is_whole = len(chosen) == n_rows
+    land = survey(
+        counts if is_whole else counts[chosen],
+        None if encoded is None else encoded[chosen],
+        links,
+        seed,
+    )
+    stock = np.flatnonzero(is_stock[chosen])
+    evidence: dict[str, Any] = {"counts_tried": [], "rows_fitted": len(chosen)}
+    if n_clusters is None:
+        trials = try_counts(land.smoothed[~is_stock[chosen]], seed)
+        evidence["counts_tried"] = [trial._asdict() for trial in trials]
+        n_clusters = best_count(trials) + len(stock)
+    labels = _themes(land, n_clusters - len(stock), stock, seed)
+    linkage, leaves = nest(land.smoothed, labels, seed)
+    if is_whole:
+        return Partition(
+            labels, linkage=linkage, leaves=leaves, vectors=land.latent, evidence=evidence
+        )
+    labels, leaves = _extend(weighted_rows(counts), encoded, chosen, labels, leaves)
+    return Partition(labels, linkage=linkage, leaves=leaves, evidence=evidence)
+
+
+def _is_stock(copies: np.ndarray, n_clusters: int | None) -> np.ndarray:
+    """Texts repeated so often that they would swamp any theme they joined, and so stand alone.
+
+    They take at most a third of the groups.
+    """
+    count = n_clusters or 12
+    least = max(_STOCK_COPIES * np.median(copies), copies.sum() / (4 * count))
+    commonest = np.argsort(-copies, kind="stable")[: (count + 1) // 3]
+    is_stock = np.zeros(len(copies), bool)
+    is_stock[commonest] = copies[commonest] >= least
+    return is_stock
+
+
+def _themes(land: Landscape, n_themes: int, stock: np.ndarray, seed: int) -> np.ndarray:
+    """Labels for `n_themes` groups, followed by one group for each `stock` row."""
+    free = np.setdiff1d(np.arange(len(land.smoothed)), stock)
+    labels = np.empty(len(land.smoothed), np.int64)
+    labels[stock] = n_themes + np.arange(len(stock))
+    if len(free) < _FEW_ROWS:
+        # Too few rows to learn good vectors from: the words carry most of the weight.
+        parts = [_SPARSE_SHARE**0.5 * land.rows, (1 - _SPARSE_SHARE) ** 0.5 * land.smoothed]
+        if land.encoded is not None:
+            parts.append(land.encoded)
+        both = sparse.hstack([sparse.csr_matrix(part) for part in parts], format="csr")
+        labels[free] = kmeans(both[free], n_themes, seed=seed, n_init=12).labels
+        return labels
+    if len(stock):
+        land = land.restricted(free)
+    found = kmeans(land.smoothed, n_themes, seed=seed, n_init=P["n_init"], tol=0.003).labels
+    labels[free] = refine(land.rows, found, land.steps, land.vote, land.encoded)
+    return labels
+
+
+P = dict(n_init=6)
+
+
+def _extend(
+    rows: sparse.csr_matrix,
+    encoded: np.ndarray | None,
+    chosen: np.ndarray,
+    labels: np.ndarray,
+    leaves: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give every row the nearest group of the `chosen` rows, and the nearest leaf within it."""
+    sample, vectors = rows[chosen], None if encoded is None else encoded[chosen]
+    by_group, by_leaf = Centroids.of(sample, labels, vectors), Centroids.of(sample, leaves, vectors)
+    group_of = labels[np.unique(leaves, return_index=True)[1]]
+    all_leaves = np.empty(rows.shape[0], np.int64)
+    for block in blocks(rows.shape[0], 4 * BLOCK_ROWS):
+        batch = rows[block], None if encoded is None else encoded[block]
+        groups = by_group.similarities(*batch).argmax(axis=1)
+        scores = np.where(group_of == groups[:, None], by_leaf.similarities(*batch), -np.inf)
+        all_leaves[block] = scores.argmax(axis=1)
+    all_leaves[chosen] = leaves
+    return group_of[all_leaves], all_leaves

@@ -6,25 +6,31 @@ import numpy as np
 from scipy import sparse
 
 from docsort.clustering.kmeans import kmeans
-from docsort.embedding.topics import is_short, joined, latent_vectors, weighted_rows
+from docsort.embedding.topics import centred, is_short, joined, latent_vectors, weighted_rows
 from docsort.similarity.graph import neighbour_graph, steps_of
 from docsort.similarity.products import group_sums, times
-from docsort.similarity.rows import unit_rows
 from docsort.threads import thread_map
 
 _TRIAL_COUNTS = (12, 16, 24, 32, 48)
 P = dict(
-    nn=15, short_steps=10, long_steps=1, lazy=0.0, link=1.0, small=5000, info=0.5, vs=1.0, vl=0.25
+    nn=15, short_steps=10, long_steps=1, lazy=0.3, link=1.0, small=5000, info=0.5, vs=1.0, vl=0.25
 )
 
 
 class Landscape(NamedTuple):
     rows: sparse.csr_matrix  # weighted terms
+    encoded: np.ndarray | None  # centred
     latent: np.ndarray
-    graph: sparse.csr_matrix
     steps: sparse.csr_matrix
     smoothed: np.ndarray
     vote: float
+
+    def restricted(self, kept: np.ndarray) -> "Landscape":
+        encoded = None if self.encoded is None else self.encoded[kept]
+        steps = self.steps[kept][:, kept]
+        return Landscape(
+            self.rows[kept], encoded, self.latent[kept], steps, self.smoothed[kept], self.vote
+        )
 
 
 def survey(
@@ -38,6 +44,7 @@ def survey(
         # In a few words, IDF lets a rare aside outweigh the common word that names the topic.
         rows = weighted_rows(counts, _topicality(counts, latent, seed) ** P["info"])
         latent = latent_vectors(rows, short, seed)
+    encoded = None if encoded is None else centred(encoded)
     latent = joined(latent, encoded)
     graph = neighbour_graph(latent, max(1, min(P["nn"], int(n_rows**0.5 / 2))), seed)
     if links is not None:
@@ -45,9 +52,9 @@ def survey(
     steps, smoothed = steps_of(graph), latent
     n_steps = P["short_steps"] if short else P["long_steps"]
     for _ in range(max(1, round(n_steps * min(1, (n_rows / P["small"]) ** 0.5))) if n_steps else 0):
-        smoothed = times(steps, smoothed) + P["lazy"] * latent
-    smoothed = unit_rows(smoothed - smoothed.mean(axis=0))
-    return Landscape(rows, latent, graph, steps, smoothed, P["vs"] if short else P["vl"])
+        smoothed = times(steps, smoothed) + P["lazy"] * (n_rows < 1000) * latent
+    smoothed = centred(smoothed)
+    return Landscape(rows, encoded, latent, steps, smoothed, P["vs"] if short else P["vl"])
 
 
 def _topicality(counts: sparse.csr_matrix, latent: np.ndarray, seed: int) -> np.ndarray:

@@ -40,7 +40,9 @@ def latent_vectors(rows: sparse.csr_matrix, short: bool, seed: int) -> np.ndarra
     if not short:
         # As in correspondence analysis: the themes of long texts lie in their mid-frequency words.
         masses = np.bincount(rows.indices, rows.data, rows.shape[1])
-        rows.data *= ((masses + masses.mean()) ** -P["damp"]).astype(np.float32)[rows.indices]
+        rows.data *= (
+            (masses + masses.mean()) ** -(0.25 + 0.2 * min(1, rows.shape[0] / 5000))
+        ).astype(np.float32)[rows.indices]
     n_axes = min(_MOST_AXES, 2 + int(P["axes"] * 2 * rows.shape[0] ** 0.5))
     axes, values = term_axes(rows, n_axes, P["hollow"], seed)
     if not len(values):
@@ -55,13 +57,17 @@ def _off_centre(vectors: np.ndarray) -> np.ndarray:
     return unit_rows(vectors - times(vectors, common.T) * common)
 
 
+def centred(vectors: np.ndarray) -> np.ndarray:
+    return unit_rows(vectors - vectors.mean(axis=0))
+
+
 def joined(latent: np.ndarray, encoded: np.ndarray | None) -> np.ndarray:
     """Unit rows whose cosine blends the lexical and the encoder's."""
     if encoded is None:
         return latent
-    centred = unit_rows(encoded - encoded.mean(axis=0))
-    return unit_rows(np.hstack([(1 - P["enc"]) ** 0.5 * latent, P["enc"] ** 0.5 * centred]))
+    return unit_rows(np.hstack([(1 - P["enc"]) ** 0.5 * latent, P["enc"] ** 0.5 * encoded]))
 
 
 def topic_vectors(counts: sparse.csr_matrix, encoded: np.ndarray | None, seed: int) -> np.ndarray:
-    return joined(latent_vectors(weighted_rows(counts), is_short(counts), seed), encoded)
+    latent = latent_vectors(weighted_rows(counts), is_short(counts), seed)
+    return joined(latent, None if encoded is None else centred(encoded))

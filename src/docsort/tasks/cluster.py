@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from docsort.clustering import c3m
 from docsort.clustering.auto import auto
 from docsort.clustering.partition import Partition
 from docsort.embedding.encoder import load_encoder
@@ -108,7 +109,7 @@ def checked_method(
 
 
 def default_weighting(method: str) -> str:
-    return "count" if method == "c3m" else "tfidf"
+    return c3m.WEIGHTING if method == "c3m" else "tfidf"
 
 
 def _function(method: str) -> Callable[..., Partition]:

@@ -57,7 +57,7 @@ def detect_language(texts: Sequence[str]) -> str:
     sample = heapq.nsmallest(_SAMPLE_TEXTS, zip(map(zlib.crc32, middles), middles, strict=True))
     joined = b" ".join(middle for _, middle in sample)
     found = gcld3.NNetLanguageIdentifier(0, len(joined) + 1).FindLanguage(joined.decode())
-    if joined.isascii() and (len(joined) < _TELLING_BYTES or not found.is_reliable):
+    if joined.isascii() and len(joined) < _TELLING_BYTES * (1 if found.is_reliable else 3):
         return "en"  # A few plain words fit many languages, and this is the likeliest.
     code = _DETECTED_AS.get(found.language, found.language)
     return code if code in known_languages() else NO_LANGUAGE
