@@ -13,7 +13,7 @@ from scipy import sparse
 
 from docsort.errors import DocsortError
 from docsort.files.store import stored
-from docsort.similarity.rows import squared_norms, unit_rows
+from docsort.kernels import kernel
 from docsort.text.counting import document_frequencies
 from docsort.text.ngrams import Grams, fit_grams
 from docsort.text.settings import TextSettings
@@ -40,6 +40,30 @@ class Weighted(NamedTuple):
     lengths: np.ndarray
 
 
+@kernel
+def _weigh_entries(
+    indptr: np.ndarray,
+    columns: np.ndarray,
+    data: np.ndarray,
+    emphasis: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    for row in range(len(sums)):
+        for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            weight = emphasis[np.uint32(columns[entry])]
+            if data[entry] > 1:
+                weight *= np.float32(1) + np.log(data[entry])
+            data[entry] = weight
+            sums[row] += weight * weight
+
+
+def _weigh(counts: sparse.csr_matrix, emphasis: np.ndarray) -> np.ndarray:
+    """Turn counts into (1 + log count) x emphasis, in place. Returns each row's squared length."""
+    squares = np.zeros(counts.shape[0], np.float32)
+    _weigh_entries(counts.indptr, counts.indices, counts.data, emphasis, squares)
+    return squares
+
+
 @stored("features")
 @dataclass(eq=False)
 class Features:
@@ -52,7 +76,7 @@ class Features:
 
     def __post_init__(self) -> None:
         fits = self.alphabet.shape == (self.grams.n_symbols,)
-        fits &= sum(self.grams.widths) == len(self.gram_idf)
+        fits &= self.gram_idf.shape == (sum(self.grams.widths),)
         if not fits or len(self.space.word_grams.widths) != 2:
             raise ValueError("the n-grams and their weights differ in size")
 
@@ -80,18 +104,19 @@ class Features:
         term_ids = self.space.term_ids(tokens.forms)
         words, pairs = self.space.word_grams.count(word_symbols(tokens, term_ids))
         new = Spelling.of(tokens, term_ids == UNKNOWN, self.space.settings.language)
-        words.data = (1 + np.log(words.data)) * self._emphasis[words.indices]
-        pairs.data = (1 + np.log(pairs.data)) * self._emphasis[self.n_words :][pairs.indices]
-        new.counts.data = (1 + np.log(new.counts.data)) * self._rarest
+        _weigh(pairs, self._emphasis[self.n_words :])
+        squares = _weigh(words, self._emphasis)
+        squares += _weigh(new.counts, np.full(len(new.words), self._rarest))
         # No weight is below 1, so the floor touches only empty documents.
-        lengths = np.sqrt(np.maximum(squared_norms(words) + squared_norms(new.counts), 1))
-        return Weighted(words, pairs, new.counts, new.words, lengths.astype(np.float32))
+        return Weighted(words, pairs, new.counts, new.words, np.sqrt(np.maximum(squares, 1)))
 
     def spell(self, words: list[str]) -> sparse.csr_matrix:
         """Each word's character n-grams, as a TF-IDF row of length 1."""
-        counts = sparse.hstack([*self.grams.count(spell_out(words, self.alphabet))], format="csr")
-        counts.data *= self.gram_idf[counts.indices]
-        return unit_rows(counts)
+        grams, *longer = self.grams.count(spell_out(words, self.alphabet))
+        if longer:
+            grams = sparse.hstack([grams, *longer], format="csr")
+        grams.data /= np.repeat(np.sqrt(_weigh(grams, self.gram_idf)), np.diff(grams.indptr))
+        return grams
 
     def matrix(self, tokens: Tokens) -> sparse.csr_matrix:
         """Every column, for training."""
