@@ -95,12 +95,9 @@ def _themes(land: Landscape, n_themes: int, stock: np.ndarray, seed: int) -> np.
         return labels
     if len(stock):
         land = land.restricted(free)
-    found = kmeans(land.smoothed, n_themes, seed=seed, n_init=P["n_init"], tol=0.003).labels
+    found = kmeans(land.smoothed, n_themes, seed=seed, n_init=6, tol=0.003).labels
     labels[free] = refine(land.rows, found, land.steps, land.vote, land.encoded)
     return labels
-
-
-P = dict(n_init=6)
 
 
 def _extend(

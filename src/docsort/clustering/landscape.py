@@ -6,24 +6,31 @@ import numpy as np
 from scipy import sparse
 
 from docsort.clustering.kmeans import kmeans
-from docsort.embedding.topics import centred, is_short, joined, latent_vectors, weighted_rows
+from docsort.embedding.topics import (
+    LARGE_CORPUS,
+    centred,
+    is_short,
+    joined,
+    latent_vectors,
+    weighted_rows,
+)
 from docsort.similarity.graph import neighbour_graph, steps_of
 from docsort.similarity.products import group_sums, times
 from docsort.threads import thread_map
 
 _TRIAL_COUNTS = (12, 16, 24, 32, 48)
-P = dict(
-    nn=15, short_steps=10, long_steps=1, lazy=0.3, link=1.0, small=5000, info=0.5, vs=1.0, vl=0.25
-)
+_FEWEST_FOR_TRIALS = 200
+_NEIGHBOURS = 15
+_LINK_WEIGHT = 2
 
 
 class Landscape(NamedTuple):
     rows: sparse.csr_matrix  # weighted terms
     encoded: np.ndarray | None  # centred
     latent: np.ndarray
-    steps: sparse.csr_matrix
+    steps: sparse.csr_matrix  # a random walk on the neighbour graph
     smoothed: np.ndarray
-    vote: float
+    vote: float  # What a row's neighbours count for when groups are refined.
 
     def restricted(self, kept: np.ndarray) -> "Landscape":
         encoded = None if self.encoded is None else self.encoded[kept]
@@ -40,21 +47,23 @@ def survey(
     n_rows, short = counts.shape[0], is_short(counts)
     rows = weighted_rows(counts)
     latent = latent_vectors(rows, short, seed)
-    if short and n_rows >= 200 and P["info"]:
+    if short and n_rows >= _FEWEST_FOR_TRIALS:
         # In a few words, IDF lets a rare aside outweigh the common word that names the topic.
-        rows = weighted_rows(counts, _topicality(counts, latent, seed) ** P["info"])
+        rows = weighted_rows(counts, np.sqrt(_topicality(counts, latent, seed)))
         latent = latent_vectors(rows, short, seed)
     encoded = None if encoded is None else centred(encoded)
-    latent = joined(latent, encoded)
-    graph = neighbour_graph(latent, max(1, min(P["nn"], int(n_rows**0.5 / 2))), seed)
+    latent = joined(latent, encoded, short)
+    graph = neighbour_graph(latent, max(1, min(_NEIGHBOURS, int(n_rows**0.5 / 2))), seed)
     if links is not None:
         graph = _with_links(graph, links)
     steps, smoothed = steps_of(graph), latent
-    n_steps = P["short_steps"] if short else P["long_steps"]
-    for _ in range(max(1, round(n_steps * min(1, (n_rows / P["small"]) ** 0.5))) if n_steps else 0):
-        smoothed = times(steps, smoothed) + P["lazy"] * (n_rows < 1000) * latent
-    smoothed = centred(smoothed)
-    return Landscape(rows, encoded, latent, steps, smoothed, P["vs"] if short else P["vl"])
+    # A short text says little by itself, so it borrows from further away.
+    n_steps = round(10 * min(1, (n_rows / LARGE_CORPUS) ** 0.5)) if short else 1
+    for _ in range(max(n_steps, 1 if links is None else 3)):
+        smoothed = times(steps, smoothed)
+        if n_rows < 1000:  # With so few rows, neighbours are often on other topics.
+            smoothed += 0.3 * latent
+    return Landscape(rows, encoded, latent, steps, centred(smoothed), 1.0 if short else 0.25)
 
 
 def _topicality(counts: sparse.csr_matrix, latent: np.ndarray, seed: int) -> np.ndarray:
@@ -74,8 +83,8 @@ def _topicality(counts: sparse.csr_matrix, latent: np.ndarray, seed: int) -> np.
 
 
 def _with_links(graph: sparse.csr_matrix, links: np.ndarray) -> sparse.csr_matrix:
-    """Links weigh as much in all as the text's edges do, or less if they are few."""
+    """In all, links weigh twice what the text's edges do, or less if they are few."""
     links = links[(links >= 0).all(axis=1) & (links[:, 0] != links[:, 1])]
     edges = sparse.csr_matrix((np.ones(len(links), np.float32), links.T), graph.shape)
     edges = (edges + edges.T).sign()
-    return graph + edges * np.float32(P["link"] * graph.sum() / max(edges.nnz, graph.shape[0]))
+    return graph + edges * np.float32(_LINK_WEIGHT * graph.sum() / max(edges.nnz, graph.shape[0]))

@@ -14,7 +14,7 @@ from docsort.threads import blocks, thread_map
 _BACKGROUND = 0.1  # The corpus's share in each group's word distribution.
 _ROUNDS = 6
 _MOST_CELLS = 50_000_000  # Terms times groups; beyond it the rarest terms go.
-P = dict(enc=5.0)
+_ENCODER_NATS = 3.0  # What a cosine of 1 to a group's centre is worth.
 
 
 def refine(
@@ -70,7 +70,7 @@ def _reassign(
             (near.data, labels[near.indices], near.indptr), scores.shape
         ).toarray()
         if encoded is not None and centres is not None:
-            scores += P["enc"] * (encoded[block] @ centres.T)
+            scores += _ENCODER_NATS * (encoded[block] @ centres.T)
         return scores.argmax(axis=1)
 
     with serial_blas():

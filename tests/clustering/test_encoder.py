@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+import docsort
+from docsort import DocsortError
+from docsort.embedding.encoder import load_encoder
+from docsort.embedding.vector_cache import cached_vectors
+from docsort.metrics import ami
+
+MINILM = "Xenova/all-MiniLM-L6-v2"
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCSORT_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def minilm():
+    try:
+        return load_encoder(MINILM)
+    except DocsortError as error:
+        pytest.skip(f"needs a model download: {error}")
+
+
+def team_vectors(tickets):
+    return np.eye(5)[np.unique(tickets.labels, return_inverse=True)[1]]
+
+
+@pytest.mark.parametrize("method", ["auto", "kmeans", "agglomerative"])
+def test_precomputed_vectors_and_objects(tickets, method, tmp_path):
+    vectors = team_vectors(tickets)
+
+    class Oracle:
+        def encode(self, texts):
+            return [vectors[tickets.texts.index(text)] for text in texts]
+
+    np.save(tmp_path / "vectors.npy", vectors)
+    for encoder in (vectors, Oracle(), tmp_path / "vectors.npy"):
+        found = docsort.cluster(tickets, 5, method, encoder)
+        assert ami(tickets.labels, found.assignments) == pytest.approx(1)
+        assert (found.predict(tickets) == found.assignments).all()
+
+
+@pytest.mark.parametrize(
+    ("encoder", "message"),
+    [
+        (np.ones((3, 4)), "each of 150"),
+        (np.full((150, 2), np.nan), "NaN"),
+        ("no.npy", "Cannot read"),
+    ],
+)
+def test_bad_vectors(tickets, encoder, message):
+    with pytest.raises(DocsortError, match=message):
+        docsort.cluster(tickets, 5, encoder=encoder)
+
+
+def test_a_folder_without_a_model(tmp_path):
+    with pytest.raises(DocsortError, match="Found no encoder"):
+        load_encoder(tmp_path)
+
+
+def test_each_text_is_encoded_once_for_each_model(cache):
+    asked = []
+
+    def encode(texts):
+        asked.extend(texts)
+        return [np.full(2, len(text), np.float32) for text in texts]
+
+    cached_vectors(b"one", ["secret", "bb", "secret"], encode)
+    assert cached_vectors(b"one", ["bb", "c"], encode).tolist() == [[2, 2], [1, 1]]
+    cached_vectors(b"two", ["bb"], encode)
+    assert asked == ["secret", "bb", "c", "bb"]
+    assert b"secret" not in (cache / "vectors.sqlite").read_bytes()
+
+
+def test_long_documents_are_read_to_the_end(minilm):
+    opening = "The committee met on Tuesday to discuss the agenda. " * 40
+    football, baking = "The striker scored a goal. " * 80, "Knead the dough for bread. " * 80
+    first, second, query = minilm.encode([opening + football, opening + baking, "football match"])
+    assert first @ query > second @ query + 0.1
+
+
+def test_minilm_clusters_trains_and_saves(minilm, tickets, tmp_path):
+    found = docsort.cluster(tickets, 5, encoder=MINILM)
+    assert ami(tickets.labels, found.assignments) > 0.8
+    found.save(tmp_path / "groups.model")
+    model = docsort.load(tmp_path / "groups.model")
+    assert (model.predict(tickets) == found.assignments).all()
+    shipping = found.predict(["the courier lost my parcel"])[0]
+    assert model.predict(["postman misplaced shipment"])[0] == shipping
+    classifier = docsort.train(tickets, encoder=MINILM)
+    assert np.mean(np.array(classifier.predict(tickets.texts)) == tickets.labels) > 0.95
