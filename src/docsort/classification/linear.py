@@ -142,6 +142,11 @@ def _squared_log_ratios(present: ClassCounts, column: int) -> np.ndarray:
     return squares / ((squares * everywhere).sum() / total or 1)
 
 
+def _log_priors(targets: Targets) -> np.ndarray:
+    sizes, n_rows = targets.class_sizes() + 1.0, targets.members.shape[0]
+    return np.log(sizes / (n_rows + 2 - sizes if targets.multilabel else sizes.mean()))
+
+
 def _held_out_parts(problem: _Problem, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """Pairs of rows to score and rows to fit on. Copies of a row are never on both sides."""
     targets, distinct = problem.targets, distinct_rows(problem.matrix)
@@ -162,8 +167,15 @@ def _held_out_parts(problem: _Problem, seed: int) -> list[tuple[np.ndarray, np.n
     return parts
 
 
-def _choose_shares(problem: _Problem, priors: np.ndarray) -> np.ndarray:
+def choose_shares(matrix: Any, targets: Targets, seed: int = 0) -> np.ndarray:
+    """The blend that `fit_linear` would choose, for reuse on other rows of the same kind."""
+    return _choose_shares(_Problem(as_csr(matrix), targets, seed))
+
+
+def _choose_shares(problem: _Problem) -> np.ndarray:
     """The blend: a share for each machine, then Naive Bayes, the priors and a constant."""
+    stage("Choosing settings on held-out documents")
+    priors = _log_priors(problem.targets)
     start = np.array([*(machine.share for machine in problem.machines), 0, 0, 0])
     parts = _held_out_parts(problem, problem.seed)
     if not parts:
@@ -184,14 +196,16 @@ def _choose_shares(problem: _Problem, priors: np.ndarray) -> np.ndarray:
     return shares
 
 
-def fit_linear(matrix: Any, targets: Targets, seed: int = 0) -> LinearModel:
+def fit_linear(
+    matrix: Any, targets: Targets, seed: int = 0, shares: np.ndarray | None = None
+) -> LinearModel:
     """A calibrated model. Beside the matrix, it needs a few arrays of the size of its weights."""
     problem = _Problem(as_csr(matrix), targets, seed)
-    sizes, everything = targets.class_sizes() + 1.0, np.arange(matrix.shape[0])
-    priors = np.log(sizes / (len(everything) + 2 - sizes if targets.multilabel else sizes.mean()))
-    stage("Choosing settings on held-out documents")
-    *machine_shares, bayes_share, prior_share, constant = _choose_shares(problem, priors)
-    stage("Training on all the documents")
+    priors, everything = _log_priors(targets), np.arange(matrix.shape[0])
+    if shares is None:
+        shares = _choose_shares(problem)
+        stage("Training on all the documents")
+    *machine_shares, bayes_share, prior_share, constant = shares
     blended = np.zeros((problem.n_classes, matrix.shape[1] + 1), np.float32)
     wanted = np.flatnonzero(machine_shares)
     for number, column, fitted in problem.fit_machines(everything, wanted, np.asfortranarray):

@@ -10,7 +10,7 @@ from scipy import sparse
 from docsort.classification.features import Features, fit_features
 from docsort.classification.labels import Targets
 from docsort.classification.linear import fit_linear
-from docsort.classification.linear_model import contrast, log_probabilities
+from docsort.classification.linear_model import LinearModel, contrast, log_probabilities
 from docsort.classification.reasons import Reason, term_reasons
 from docsort.classification.text_model import Estimate
 from docsort.embedding.encoder import Encoder, load_encoder
@@ -57,7 +57,11 @@ class TextLinear:
         features, matrix = fit_features(texts, settings)
         if vectors is not None:
             matrix = sparse.hstack([matrix, sparse.csr_matrix(vectors)], format="csr")
-        linear = fit_linear(matrix, targets, seed)
+        return cls.of(features, fit_linear(matrix, targets, seed), encoder)
+
+    @classmethod
+    def of(cls, features: Features, linear: LinearModel, encoder: Encoder | None = None) -> Self:
+        """From a model over the columns of `features.matrix`, whose weights it takes over."""
         weights, n_terms = linear.weights, features.space.n_columns
         gram_weights = weights[n_terms : n_terms + len(features.gram_idf)]
         weights[: features.n_words] += features.spell(features.space.terms) @ gram_weights

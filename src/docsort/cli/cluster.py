@@ -7,9 +7,11 @@ from typer import Option
 
 from docsort.cli import options
 from docsort.cli.output import print_json, print_line, print_scores, print_table, shorten, working
+from docsort.cli.scale_options import Scheduler
 from docsort.progress import counted
 
 if TYPE_CHECKING:
+    from docsort.distributed.clustering import ShardedClustering
     from docsort.tasks.clustering import Clustering
 
 _CLASSIC = "Classic methods"
@@ -57,16 +59,19 @@ def cluster(
     ] = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
+    scheduler: Scheduler = None,
     json: options.Json = False,
 ) -> None:
     """Sort documents into named groups. With --label, score them against known classes.
 
     Example: docsort cluster tickets.csv -o groups.csv --report groups.html
     """
-    from docsort.files.read import read
-    from docsort.files.write import check_output, check_outputs_differ, with_results, write_table
+    from docsort.distributed.output import check_table_output
+    from docsort.files.write import check_output, check_outputs_differ
     from docsort.report.tree_files import check_tree_file, write_tree
     from docsort.tasks import cluster as task
+    from docsort.tasks.clustering import Clustering
+    from docsort.tasks.streaming import open_documents
 
     given = {
         "metric": metric,
@@ -78,13 +83,15 @@ def cluster(
         "working": show_working or None,
     }
     own: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    task.checked_method(method, n_clusters, weighting, seed, own)
-    for path in (output, report, save, tree):
-        check_output(path, [source, links, encoder], table=path is output)
+    method = task.checked_method(method, n_clusters, weighting, seed, own)
+    check_table_output(output, [source, links, encoder], scheduler)
+    for path in (report, save, tree):
+        check_output(path, [source, links, encoder])
     check_outputs_differ(output, report, save, tree)
     check_tree_file(tree)
     with working():
-        documents = read(source, text=text, title=title, id=id, label=label)
+        obstacle = "--tree" if tree else task.needs_memory(method, encoder, links, own)
+        documents = open_documents(source, scheduler, obstacle, text, title, id, label)
         found = task.cluster(
             documents,
             n_clusters,
@@ -96,29 +103,29 @@ def cluster(
             weighting=weighting,
             seed=seed,
             n_jobs=jobs,
+            scheduler=scheduler,
             **own,
         )
+        in_memory = found if isinstance(found, Clustering) else found.sample
         if output:
-            columns: dict[str, Any] = {"cluster": found.assignments, "cluster_label": found.labels}
-            if links:
-                columns["times_cited"] = found.times_cited
-            write_table(with_results(documents.table, **columns), output)
+            found.write(output)
         if save:
             found.save(save)
         if tree:
-            write_tree(found, tree)
+            write_tree(in_memory, tree)
         if report:
             from docsort.report.write import write_report
 
-            write_report(found, report)
-        scores = found.scores() if json or documents.labels else {}
+            write_report(in_memory, report)
+        scores = found.scores() if json or in_memory.documents.labels else {}
     if json:
         print_json(found.to_dict() | {"scores": scores})
     else:
         _print_result(found, scores)
+        _print_details(in_memory)
 
 
-def _print_result(found: "Clustering", scores: dict[str, float]) -> None:
+def _print_result(found: "Clustering | ShardedClustering", scores: dict[str, float]) -> None:
     rows = [
         (
             group.id,
@@ -132,12 +139,15 @@ def _print_result(found: "Clustering", scores: dict[str, float]) -> None:
     print_table(("id", "size", "name", "key terms", "typical document"), rows)
     shown = f" (the largest {len(rows)} shown)" if len(rows) < len(found.clusters) else ""
     print_line(
-        f"\n{counted(len(found.documents), 'document')} in "
+        f"\n{counted(len(found.assignments), 'document')} in "
         f"{counted(len(found.clusters), 'group')}{shown}; "
         f"method {found.method}, language {found.language}."
     )
     if scores:
         print_scores(scores)
+
+
+def _print_details(found: "Clustering") -> None:
     if found.links is not None:
         cited = (-found.times_cited).argsort(kind="stable")[:_MOST_CITED].tolist()
         most = [(int(found.times_cited[row]), shorten(found.title(row), 90)) for row in cited]

@@ -1,7 +1,6 @@
 """`docsort predict`"""
 
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from json import dumps
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +9,9 @@ from typer import Option
 
 from docsort.cli.options import Id, Jobs, Json, ModelFile, Output, Source, Text, Title
 from docsort.cli.output import print_json, print_table, working
+from docsort.cli.scale_options import Scheduler
 from docsort.cli.train_options import MinConfidence, Rules
+from docsort.errors import DocsortError
 from docsort.progress import counted
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def predict(
     title: Title = None,
     id: Id = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
     """Sort documents with a saved classifier or clustering, a batch at a time.
@@ -42,33 +44,36 @@ def predict(
 
     Example: docsort predict tickets.model new.csv -o sorted.csv
     """
+    from docsort.distributed.predict import predict as sort_into
     from docsort.files.read import read_batches
-    from docsort.files.write import check_output, table_writer, with_results
     from docsort.tasks.load import load
     from docsort.tasks.predict import sort_batches
     from docsort.threads import use_threads
 
-    check_output(output, [model, source, rules], table=True)
-    totals: Counter[str] = Counter()
-    with working(), use_threads(jobs):
-        batches = read_batches(source, text, title, id)
-        results = sort_batches(load(model), batches, min_confidence, rules=rules, explain=explain)
-        if output is None:
+    if output is None:
+        if scheduler is not None:
+            raise DocsortError("With --scheduler, workers write the results: name a table with -o.")
+        with working(), use_threads(jobs):
+            batches = read_batches(source, text, title, id)
+            results = sort_batches(
+                load(model), batches, min_confidence, rules=rules, explain=explain
+            )
             (_stream_json if json else _stream_csv)(results)
-            return
-        with table_writer(output) as writer:
-            for batch in results:
-                writer.write(with_results(batch.documents.table, **batch.columns))
-                totals.update(batch.names)
-    n_documents, n_unsorted = totals.total(), totals.pop("", 0)
-    if json:
-        print_json({"documents": n_documents, "unsorted": n_unsorted, "counts": totals})
         return
-    heading = f"Wrote {counted(n_documents, 'document')} to {output}."
-    if len(totals) > _CLASSES_SHOWN:
-        heading += f" The {_CLASSES_SHOWN} commonest of {len(totals):,} results:"
-    unsorted = [("(unsorted)", n_unsorted)] if n_unsorted else []
-    print_table(["result", "documents"], [*totals.most_common(_CLASSES_SHOWN), *unsorted], heading)
+    with working():
+        done = sort_into(
+            model, source, output, text=text, title=title, id=id, min_confidence=min_confidence,
+            rules=rules, explain=explain, n_jobs=jobs, scheduler=scheduler,
+        )  # fmt: skip
+    if json:
+        print_json(done.to_dict())
+        return
+    heading = f"Wrote {counted(done.documents, 'document')} to {output}."
+    if len(done.counts) > _CLASSES_SHOWN:
+        heading += f" The {_CLASSES_SHOWN} commonest of {len(done.counts):,} results:"
+    unsorted = [("(unsorted)", done.unsorted)] if done.unsorted else []
+    rows = [*done.counts.most_common(_CLASSES_SHOWN), *unsorted]
+    print_table(["result", "documents"], rows, heading)
 
 
 def _keyed(results: Iterable["SortedBatch"]) -> Iterator[dict[str, list]]:

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from docsort.cli.options import Encoder, Jobs, Json, Label, Language, Seed, StopWords, Text, Title
 from docsort.cli.output import print_json, print_line, shorten, working
+from docsort.cli.scale_options import Scheduler
 from docsort.cli.train_options import (
     METHOD_NAMES,
     Alpha,
@@ -48,14 +49,16 @@ def train(
     metric: Metric = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
     """Learn to sort documents from labelled examples, from rules, or from both.
 
     Example: docsort train tickets.csv --label team -o tickets.model
     """
-    from docsort.files.read import read
     from docsort.files.write import check_output
+    from docsort.tasks.streaming import open_documents
+    from docsort.tasks.train import needs_memory
     from docsort.tasks.train import train as learn
 
     options = given(
@@ -65,8 +68,12 @@ def train(
     )  # fmt: skip
     check_output(output, [source, rules, encoder])
     with working():
-        documents = None if source is None else read(source, text, title, label=label)
-        model = learn(documents, method=method, seed=seed, n_jobs=jobs, **options)
+        documents, obstacle = None, needs_memory(method, encoder)
+        if source is not None:
+            documents = open_documents(source, scheduler, obstacle, text, title, None, label)
+        model = learn(
+            documents, method=method, seed=seed, n_jobs=jobs, scheduler=scheduler, **options
+        )
         model.save(output)
     if json:
         print_json(model.to_dict())

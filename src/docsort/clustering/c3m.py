@@ -141,11 +141,27 @@ def c3m(
     if working:
         _check_working_size(matrix.shape[0])
     found = cover_clustering(matrix, n_clusters)
-    labels, prototypes, representatives = found.labels, found.index.covers, found.seeds
+    partition = cover_partition(
+        found.labels, found.seeds, found.index, found.powers, found.statistics
+    )
+    if working:
+        partition.evidence["working"] = found.working()
+    return partition
+
+
+def cover_partition(
+    labels: np.ndarray,
+    seeds: np.ndarray,
+    index: Seeds,
+    powers: np.ndarray,
+    statistics: ColumnStatistics,
+) -> Partition:
+    """The seeds' clusters, followed by the ragbag if any row is in it."""
+    prototypes = index.covers
     evidence: dict[str, Any] = {
-        "cluster_count": found.statistics.cluster_count,
-        "estimated_count": found.statistics.estimated_count,
-        "binary": found.statistics.binary,
+        "cluster_count": statistics.cluster_count,
+        "estimated_count": statistics.estimated_count,
+        "binary": statistics.binary,
         "ragbag": None,
     }
     if len(uncovered := np.flatnonzero(labels == RAGBAG)):
@@ -153,9 +169,7 @@ def c3m(
             f"No seed covers {counted(len(uncovered), 'document')}; "
             "they form one more group, the ragbag."
         )
-        labels[uncovered] = evidence["ragbag"] = len(found.seeds)
+        labels[uncovered] = evidence["ragbag"] = len(seeds)
         prototypes = as_csr(sparse.vstack([prototypes, as_csr((1, prototypes.shape[1]))]))
-        representatives = np.append(representatives, uncovered[found.powers[uncovered].argmax()])
-    if working:
-        evidence["working"] = found.working()
-    return Partition(labels, prototypes, "dot", representatives=representatives, evidence=evidence)
+        seeds = np.append(seeds, uncovered[powers[uncovered].argmax()])
+    return Partition(labels, prototypes, "dot", representatives=seeds, evidence=evidence)

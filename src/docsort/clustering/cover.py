@@ -111,6 +111,12 @@ def seed_powers(block: Any, statistics: ColumnStatistics) -> tuple[np.ndarray, n
     return decoupling, decoupling * coupling * reach
 
 
+def contenders(powers: np.ndarray, n_seeds: int) -> np.ndarray:
+    """A mask of all that `choose_seeds` could take from distinct, non-empty rows, ties included."""
+    weakest = np.sort(powers)[-min(n_seeds, len(powers))]
+    return powers >= weakest * (1 - 1000 * _EQUAL_POWER)
+
+
 def choose_seeds(candidates: Any, powers: np.ndarray, n_seeds: int) -> np.ndarray:
     """The row numbers of up to `n_seeds` seeds, strongest first.
 

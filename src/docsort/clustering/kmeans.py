@@ -1,7 +1,9 @@
 """k-means on sparse or dense rows, spherical or Euclidean."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import partial
+from operator import add
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -10,13 +12,19 @@ from docsort.clustering.hartigan import Hartigan, Improved
 from docsort.clustering.partition import Partition
 from docsort.clustering.seeds import plus_plus_seeds, spaced_seeds
 from docsort.errors import DocsortError, check_choice, check_count
+from docsort.memory import check_memory
 from docsort.similarity.products import BLOCK_ROWS, block_times, group_sums, operand, serial_blas
 from docsort.similarity.rows import as_csr, squared_norms, unit_rows
-from docsort.threads import blocks, thread_map
+from docsort.threads import blocks, thread_count, thread_map
 
 METRICS = ("cosine", "euclidean")
 # Starts are tried on this many rows. Lloyd's rounds, which split over shards, bring in the rest.
 SEARCH_ROWS = 50_000
+MAX_ITER = 300
+# For each centre and term: the sums and the centres, and each thread's own copy of them.
+_BYTES_PER_CELL, _BYTES_PER_THREAD = 24, 12
+
+Labels = TypeVar("Labels")  # One array, or one for each shard.
 
 
 def kmeans(
@@ -28,7 +36,7 @@ def kmeans(
     n_init: int = 4,
     d_min: float | None = None,
     weights: np.ndarray | None = None,
-    max_iter: int = 300,
+    max_iter: int = MAX_ITER,
     tol: float = 0.0,
 ) -> Partition:
     """The best of `n_init` starts: min(n_clusters, rows) groups, none empty, with their centres.
@@ -46,7 +54,8 @@ def kmeans(
     matrix = prepared(matrix, metric)
     weights = np.ones(n_rows) if weights is None else np.array(weights, np.float64)
     n_clusters = min(n_clusters, n_rows)
-    n_searched = max(SEARCH_ROWS, n_clusters)
+    _check_centres_fit(n_clusters, matrix.shape[1])
+    n_searched = rows_searched(n_clusters)
     sample = matrix if n_rows <= n_searched else matrix[:n_searched]
     if not spherical and not sparse.issparse(sample):
         sample = sample - sample.mean(axis=0)  # Far from the origin, float32 loses the distances.
@@ -68,22 +77,24 @@ def kmeans(
     if n_rows > n_searched:
         centres = totals_of(matrix[:n_searched], labels, n_clusters, sample_weights).centres(metric)
         labels = np.concatenate([labels, nearest_centres(matrix[n_searched:], centres, metric)])
-
-        def run_round(centres: np.ndarray) -> Totals:
-            nonlocal labels
-            moved, totals = lloyd_round(matrix, centres, metric, labels, weights)
-            labels = moved if totals.weights.all() else labels
-            return totals
-
-        n_iter += lloyd(run_round, centres, metric, max_iter, tol * n_rows)[1]
+        run_round = partial(lloyd_round, matrix, metric=metric, weights=weights)
+        labels, n_rounds = lloyd(run_round, centres, labels, metric, max_iter, tol)
+        n_iter += n_rounds
     totals = totals_of(matrix, labels, n_clusters, weights)
-    group_squares = squared_norms(totals.sums)
-    if spherical:
-        inertia = weights.sum() - np.sqrt(group_squares).sum()
-    else:
-        inertia = (weights * squared_norms(matrix)).sum() - (group_squares / totals.weights).sum()
-    evidence = {"iterations": n_iter, "inertia": max(float(inertia), 0.0)}
-    return Partition(labels, totals.centres(metric), metric, evidence=evidence)
+    sum_of_squares = 0 if spherical else (weights * squared_norms(matrix)).sum()
+    return partition_of(labels, totals, sum_of_squares, metric, n_iter)
+
+
+def rows_searched(n_clusters: int) -> int:
+    return max(SEARCH_ROWS, n_clusters)
+
+
+def _check_centres_fit(n_clusters: int, n_columns: int) -> None:
+    check_memory(
+        n_clusters * n_columns * (_BYTES_PER_CELL + _BYTES_PER_THREAD * thread_count()),
+        f"k-means with {n_clusters:,} centres of {n_columns:,} terms",
+        "Ask for fewer groups, or use method auto or c3m, whose centres are sparse.",
+    )
 
 
 def prepared(matrix: Any, metric: str) -> Any:
@@ -117,7 +128,11 @@ class Totals(NamedTuple):
 
     sums: np.ndarray
     weights: np.ndarray
+    n_rows: int
     n_moved: int = 0
+
+    def plus(self, other: "Totals") -> "Totals":
+        return Totals(*map(add, self, other))
 
     def centres(self, metric: str) -> np.ndarray:
         if metric == "cosine":
@@ -128,11 +143,11 @@ class Totals(NamedTuple):
 def totals_of(matrix: Any, labels: np.ndarray, n_clusters: int, weights: np.ndarray) -> Totals:
     sums = group_sums(matrix, labels, n_clusters, weights)
     dense = sums.toarray() if sparse.issparse(sums) else sums
-    return Totals(dense, np.bincount(labels, weights, n_clusters))
+    return Totals(dense, np.bincount(labels, weights, n_clusters), len(labels))
 
 
 def lloyd_round(
-    matrix: Any, centres: np.ndarray, metric: str, before: np.ndarray, weights: np.ndarray
+    matrix: Any, centres: np.ndarray, before: np.ndarray, metric: str, weights: np.ndarray
 ) -> tuple[np.ndarray, Totals]:
     labels = nearest_centres(matrix, centres, metric)
     totals = totals_of(matrix, labels, len(centres), weights)
@@ -140,18 +155,32 @@ def lloyd_round(
 
 
 def lloyd(
-    run_round: Callable[[np.ndarray], Totals],
+    run_round: Callable[[np.ndarray, Labels], tuple[Labels, Totals]],
     centres: np.ndarray,
+    labels: Labels,
     metric: str,
-    max_iter: int,
-    settled: float,
-) -> tuple[np.ndarray, int]:
-    """Assign and re-centre until at most `settled` rows move, or a round would empty a group."""
+    max_iter: int = MAX_ITER,
+    tol: float = 0.0,
+) -> tuple[Labels, int]:
+    """Assign and re-centre until at most the share `tol` moves, or a round would empty a group."""
     for n_rounds in range(1, max_iter + 1):
-        totals = run_round(centres)
+        moved, totals = run_round(centres, labels)
         if not totals.weights.all():
             break
-        centres = totals.centres(metric)
-        if n_rounds > 1 and totals.n_moved <= settled:
+        labels, centres = moved, totals.centres(metric)
+        if n_rounds > 1 and totals.n_moved <= tol * totals.n_rows:
             break
-    return centres, n_rounds
+    return labels, n_rounds
+
+
+def partition_of(
+    labels: np.ndarray, totals: Totals, sum_of_squares: float, metric: str, n_iter: int
+) -> Partition:
+    """`sum_of_squares` is that of all the rows; only Euclidean inertia needs it."""
+    group_squares = squared_norms(totals.sums)
+    if metric == "cosine":
+        inertia = totals.weights.sum() - np.sqrt(group_squares).sum()
+    else:
+        inertia = sum_of_squares - (group_squares / totals.weights).sum()
+    evidence = {"iterations": n_iter, "inertia": max(float(inertia), 0.0)}
+    return Partition(labels, totals.centres(metric), metric, evidence=evidence)

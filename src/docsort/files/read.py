@@ -1,6 +1,5 @@
 """Documents in, from a file, a folder, standard input or Python data."""
 
-import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -12,7 +11,11 @@ from docsort.errors import DocsortError, check_count
 from docsort.files.cells import aligned, table_of, table_of_records
 from docsort.files.columns import Columns, choose_columns
 from docsort.files.documents import Documents, as_texts, is_table
+from docsort.files.sizes import is_path, paths_of, size_of
 from docsort.files.sources import name_of, tables_in
+from docsort.memory import check_memory
+
+_BYTES_PER_BYTE = 3  # The table, the texts as Python strings, and a copy on the way.
 
 
 def read(
@@ -22,7 +25,7 @@ def read(
     id: str | None = None,
     label: str | None = None,
 ) -> Documents:
-    """Read documents from a path ("-" is standard input), a data frame, a column or a list.
+    """Read documents from a path, a glob, "-" (standard input), a data frame, a column or a list.
 
     text: the column or columns to read. Left out, the evident one is taken, with its title.
     title: a column of titles, which also count as text.
@@ -31,8 +34,14 @@ def read(
     """
     if isinstance(source, Documents) and not (text or title or id or label):
         return source
-    reader = _Reader(source, text, title, id, label)
-    table = _joined(reader.tables)
+    if is_path(source):
+        check_memory(
+            _BYTES_PER_BYTE * size_of(source),
+            f"Reading {source} whole",
+            "Cluster, train and predict can stream it instead: see docs/scale.md.",
+        )
+    reader = Reader(source, text, title, id, label)
+    table = joined(reader.tables)
     return reader.choose(table).documents(table, reader.name)
 
 
@@ -46,13 +55,13 @@ def read_batches(
 ) -> Iterator[Documents]:
     """`read`, a batch at a time. Memory stays flat, except for xlsx and plain JSON files."""
     check_count("batch_size", batch_size)
-    reader = _Reader(source, text, title, id, label)
+    reader = Reader(source, text, title, id, label)
     # Chosen on the first block, not the first batch, so that `batch_size` cannot sway it.
     first = next(reader.tables)
     columns = reader.choose(first)
     waiting = first.clear()
     for table in chain([first], reader.tables):
-        waiting = _joined([waiting, table])
+        waiting = joined([waiting, table])
         while waiting.height >= batch_size:
             yield columns.documents(waiting.head(batch_size), reader.name)
             waiting = waiting.slice(batch_size)
@@ -62,10 +71,10 @@ def read_batches(
 
 def read_table(source: Any, wanted: Collection[str] = ()) -> pl.DataFrame:
     """Every row and column, with or without text. `wanted` column names help find the header."""
-    return _joined(_Reader(source, list(wanted), None, None, None).tables)
+    return joined(Reader(source, list(wanted), None, None, None).tables)
 
 
-class _Reader:
+class Reader:
     """A source's blocks of rows (at least one, none empty), and the columns asked of it."""
 
     def __init__(
@@ -80,11 +89,12 @@ class _Reader:
         self.title, self.id, self.label = title, id, label
         self.name = source.source if isinstance(source, Documents) else ""
         self.of_files = False
-        if isinstance(source, str | os.PathLike):
-            path = _path_of(source)
-            self.name = name_of(path)
-            wanted = [name for name in (*self.text, title, id, label) if name is not None]
-            tables, self.of_files = tables_in(path, wanted)
+        self.wanted = [name for name in (*self.text, title, id, label) if name is not None]
+        if is_path(source):
+            first, *others = paths_of(source)
+            self.name = name_of(Path(source) if others else first)
+            tables, self.of_files = tables_in(first, self.wanted)
+            tables = chain(tables, (t for path in others for t in tables_in(path, self.wanted)[0]))
         else:
             tables = iter([_table_in_memory(source)])
         self.tables = self._filled(tables)
@@ -107,15 +117,7 @@ class _Reader:
             raise DocsortError(f"There are no rows in {self.name or 'the input'}.")
 
 
-def _path_of(source: str | os.PathLike[str]) -> Path:
-    name = os.fspath(source)
-    if name != "-" and not os.path.exists(os.path.expanduser(name)):  # noqa: PTH110, PTH111
-        hint = " To pass a text itself, put it in a list." if name.count(" ") > 3 else ""
-        raise DocsortError(f"There is no file or folder {name[:300]!r}.{hint}")
-    return Path(name).expanduser()
-
-
-def _joined(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
+def joined(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(aligned([table.lazy() for table in tables])).collect()
 
 

@@ -17,6 +17,7 @@ from docsort.files.atomic import atomic_path
 from docsort.files.cells import aligned, as_text, column_of
 from docsort.files.columns import name_key
 from docsort.files.folders import files_to_read
+from docsort.files.sizes import matching_files
 from docsort.progress import notice
 
 FilePath = str | os.PathLike[str]
@@ -38,7 +39,7 @@ def check_output(
         return
     target = Path(path)
     if table:
-        _format_of(target)
+        check_table_name(target)
     if target.is_dir():
         raise DocsortError(f"Cannot write {path}: it is a folder. Name a file.")
     if not target.parent.is_dir():
@@ -46,10 +47,12 @@ def check_output(
     if not os.access(target if target.exists() else target.parent, os.W_OK):
         raise DocsortError(f"Cannot write {path}: permission denied.")
     for source in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
-        if source is None or not (target.exists() and Path(source).exists()):
-            continue
-        if target.samefile(source) or _is_read_from(target, Path(source)):
+        if source is not None and target.exists() and _is_read_from(target, source):
             raise DocsortError(f"{path} is an input, and would be overwritten. Name another file.")
+
+
+def check_table_name(path: FilePath) -> None:
+    _format_of(Path(path))
 
 
 def check_outputs_differ(*paths: FilePath | None) -> None:
@@ -59,7 +62,12 @@ def check_outputs_differ(*paths: FilePath | None) -> None:
             raise DocsortError(f"Two outputs are both named {path.name}. Give each its own file.")
 
 
-def _is_read_from(target: Path, source: Path) -> bool:
+def _is_read_from(target: Path, name: FilePath) -> bool:
+    source = Path(name)
+    if not source.exists():
+        return any(map(target.samefile, matching_files(name)))
+    if target.samefile(source):
+        return True
     if not source.is_dir() or not target.resolve().is_relative_to(source.resolve()):
         return False
     return any(target.samefile(file) for file in files_to_read(source)[0] if file.exists())

@@ -20,7 +20,8 @@ from docsort.text.space import UNKNOWN, TermSpace
 from docsort.text.tokenizer import tokenize, utf8
 from docsort.threads import blocks, use_threads
 
-_BATCH = 8192
+# Texts at a time: many, since each batch stems its words afresh, unless there are many groups.
+_BATCH, _BATCH_SCORES = 65_536, 2**23
 # A document fits if it is at least this fraction as close to its group as a weak member is.
 _WEAK_MEMBER_PERCENTILE, _FIT_FRACTION = 10, 0.6
 
@@ -81,7 +82,7 @@ class ClusterModel:
         clusters, fits = np.empty(len(texts), np.int64), np.empty(len(texts), bool)
         strengths = np.empty(len(texts), np.float32)
         with use_threads(n_jobs):
-            for block in blocks(len(texts), _BATCH):
+            for block in blocks(len(texts), min(_BATCH, _BATCH_SCORES // len(self.names) + 1)):
                 clusters[block], strengths[block], fits[block] = self._assign(texts[block])
         names = [*self.names, ""]
         return Assigned(clusters, [names[group] for group in clusters.tolist()], strengths, fits)

@@ -41,10 +41,15 @@ class Fit:
     seed: int
     n_jobs: int | None
     notices: list[str]
+    sizes: np.ndarray | None = None  # Of the method's groups, if the corpus is only a sample.
+
+    @staticmethod
+    def largest_first(sizes: np.ndarray) -> np.ndarray:
+        return np.argsort(-sizes, kind="stable")
 
     @cached_property
     def tree(self) -> tuple[np.ndarray, np.ndarray]:
-        """The linkage matrix, and each row's leaf. A flat method's groups are joined by likeness."""
+        """The linkage matrix, and each row's leaf. A flat method's groups join by likeness."""
         found = self.partition
         if found.linkage is not None:
             leaves = np.arange(len(found.labels)) if found.leaves is None else found.leaves
@@ -73,7 +78,8 @@ class Fit:
         stage("Naming groups")
         corpus, is_own = self.corpus, labels is None
         labels = self.partition.labels if labels is None else labels
-        order = np.argsort(-np.bincount(corpus.per_document(labels, -1) + 1)[1:], kind="stable")
+        sizes = np.bincount(corpus.per_document(labels, -1) + 1)[1:]
+        order = self.largest_first(self.sizes if is_own and self.sizes is not None else sizes)
         labels = np.argsort(order)[labels]
         parents = None if above is None else _parents(labels, above.row_labels)
         if above is None and self.method == "top-down":
@@ -238,12 +244,16 @@ class Clustering(Groups):
 
     def scores(self) -> dict[str, float]:
         """Internal measures over distinct documents, and external ones if they have labels."""
-        from docsort.metrics import external_scores, internal_scores
+        from docsort.metrics import external_scores
 
         gold = self.documents.labels
+        return (external_scores(gold, self.assignments) if gold else {}) | self.internal_scores()
+
+    def internal_scores(self) -> dict[str, float]:
+        from docsort.metrics import internal_scores
+
         with use_threads(self.fit.n_jobs):
-            internal = internal_scores(self.fit.corpus.tfidf, self.row_labels)
-        return (external_scores(gold, self.assignments) if gold else {}) | internal
+            return internal_scores(self.fit.corpus.tfidf, self.row_labels)
 
     def to_dict(self) -> dict[str, Any]:
         cited = {} if self.links is None else {"times_cited": self.times_cited.tolist()}
@@ -270,6 +280,15 @@ class Clustering(Groups):
 
     def assign(self, texts: Any) -> Assigned:
         return self.model.assign(texts, n_jobs=self.fit.n_jobs)
+
+    def write(self, path: str | PathLike[str]) -> None:
+        """Write the input table again, with `cluster` and `cluster_label`."""
+        from docsort.files.write import with_results, write_table
+
+        columns: dict[str, Any] = {"cluster": self.assignments, "cluster_label": self.labels}
+        if self.links is not None:
+            columns["times_cited"] = self.times_cited
+        write_table(with_results(self.documents.table, **columns), path)
 
     def save(self, path: str | PathLike[str]) -> None:
         self.model.save(path)

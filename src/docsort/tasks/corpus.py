@@ -1,4 +1,4 @@
-"""Documents as the clustering methods take them: distinct, non-empty rows in an order of their own."""
+"""Documents as the clustering methods take them: distinct, non-empty rows in a fixed order."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -78,7 +78,10 @@ def corpus_settings(settings: TextSettings, n_texts: int) -> TextSettings:
     return replace(settings, min_df=2 if n_texts >= _PRUNED_FROM else 1, max_features=MOST_TERMS)
 
 
-def prepare_corpus(documents: Documents, settings: TextSettings) -> Corpus:
+def prepare_corpus(
+    documents: Documents, settings: TextSettings, space: TermSpace | None = None
+) -> Corpus:
+    """`space` is for a sample of a larger corpus, whose terms are known already."""
     if not len(documents):
         raise DocsortError("There are no documents.")
     uses = Counter(documents.texts)
@@ -86,16 +89,12 @@ def prepare_corpus(documents: Documents, settings: TextSettings) -> Corpus:
     texts = sorted(uses)
     numbers = {text: number for number, text in enumerate(texts)}
     text_of = np.fromiter(map(numbers.__getitem__, documents.texts), np.int64, len(documents))
-    settings = corpus_settings(settle_language(texts, settings), len(texts))
     tokens = tokenize(texts)
-    space, counts = fit_space(tokens, settings)
-    is_stray = (np.diff(counts.indptr) == 0) & (np.diff(tokens.offsets) > 0)
-    stock = is_stray & (np.bincount(text_of) >= max(5, len(documents) // 100))
-    if stock.any():
-        space, counts = _with_stock_answers(
-            tokens, [texts[at] for at in np.flatnonzero(stock)], space
-        )
-        is_stray &= np.diff(counts.indptr) == 0
+    if space is None:
+        space, counts = _fit_terms(texts, tokens, np.bincount(text_of), settings)
+    else:
+        counts = space.count(tokens)
+    is_stray = _is_stray(tokens, counts)
 
     usable = np.flatnonzero(np.diff(counts.indptr))
     first, inverse, _ = distinct_rows(counts[usable])
@@ -105,16 +104,30 @@ def prepare_corpus(documents: Documents, settings: TextSettings) -> Corpus:
     own_rows = row_of[text_of]
     copies = np.bincount(own_rows[own_rows >= 0])
     if is_stray.any():
-        row_of[is_stray] = _spelled_like([texts[at] for at in np.flatnonzero(is_stray)], row_texts)
+        stray_texts = [texts[at] for at in np.flatnonzero(is_stray)]
+        row_of[is_stray] = spelled_like(stray_texts, anchors_of(row_texts))
     rows, strays = row_of[text_of], is_stray[text_of]
-    _give_notices(int((rows < 0).sum()), int(strays.sum()))
     return Corpus(documents, space, counts[usable[first]], row_texts, copies, rows, strays)
+
+
+def _fit_terms(
+    texts: list[str], tokens: Tokens, copies: np.ndarray, settings: TextSettings
+) -> tuple[TermSpace, sparse.csr_matrix]:
+    space, counts = fit_space(tokens, corpus_settings(settle_language(texts, settings), len(texts)))
+    stock = _is_stray(tokens, counts) & (copies >= max(5, copies.sum() // 100))
+    if not stock.any():
+        return space, counts
+    return _with_stock_answers(tokens, [texts[at] for at in np.flatnonzero(stock)], space)
+
+
+def _is_stray(tokens: Tokens, counts: sparse.csr_matrix) -> np.ndarray:
+    return (np.diff(counts.indptr) == 0) & (np.diff(tokens.offsets) > 0)
 
 
 def _with_stock_answers(
     tokens: Tokens, answers: list[str], space: TermSpace
 ) -> tuple[TermSpace, sparse.csr_matrix]:
-    """An answer that many people give, such as "none", is a theme even if its words are stop words."""
+    """An answer that many give, such as "none", is a theme even if its words are stop words."""
     forms = tokenize(answers).forms
     stopped = [form for form, at in zip(forms, space.term_ids(forms), strict=True) if at == DROPPED]
     asked = fold(tokenize(space.settings.extra_stop_words).forms, space.settings.language)
@@ -122,17 +135,20 @@ def _with_stock_answers(
     return fit_space(tokens, replace(space.settings, kept_words=tuple(kept), min_df=1))
 
 
-def _spelled_like(strays: list[str], row_texts: list[str]) -> np.ndarray:
-    """For each stray, the row among the first few that shares most character n-grams with it."""
-    anchors = [text[:_ANCHOR_CHARACTERS] for text in row_texts[:_ANCHORS]]
+def anchors_of(row_texts: list[str]) -> list[str]:
+    return [text[:_ANCHOR_CHARACTERS] for text in row_texts[:_ANCHORS]]
+
+
+def spelled_like(strays: list[str], anchors: list[str]) -> np.ndarray:
+    """For each stray, the anchor that shares most character n-grams with it."""
     settings = TextSettings("none", stem=False, char_ngram_range=(4, 4))
-    space, counts = fit_space([*anchors, strays[0]], settings)
+    space, counts = fit_space([*anchors, "word"], settings)  # The anchors alone may hold none.
     index = InvertedIndex.build(space.weigh(counts[:-1]))
     batches = (space.transform(strays[block]) for block in blocks(len(strays), 4096))
     return np.concatenate([index.scores(batch).argmax(axis=1) for batch in batches])
 
 
-def _give_notices(n_empty: int, n_strays: int) -> None:
+def notice_unplaced(n_empty: int, n_strays: int) -> None:
     if n_empty:
         notice(f"Left {counted(n_empty, 'document')} with no words in no group (cluster -1).")
     if n_strays:

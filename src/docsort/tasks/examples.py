@@ -10,6 +10,8 @@ from docsort.errors import DocsortError
 from docsort.files.documents import as_documents
 from docsort.progress import counted, notice
 
+NO_LABELS = "There are no labels. Name their column (--label), or pass a list."
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -30,7 +32,7 @@ def examples_of(texts: Any, labels: Any, separator: str | None = None) -> Exampl
     if labels is None:
         labels = documents.label_sets or documents.labels
     if labels is None:
-        raise DocsortError("There are no labels. Name their column (--label), or pass a list.")
+        raise DocsortError(NO_LABELS)
     cleaned = clean_labels(labels, separator)
     if len(cleaned) != len(documents):
         raise DocsortError(
@@ -41,15 +43,16 @@ def examples_of(texts: Any, labels: Any, separator: str | None = None) -> Exampl
     texts = documents.texts
     with_text = [row for row, text in enumerate(texts) if text and not text.isspace()]
     rows = [row for row in with_text if cleaned[row] is not None]
-    if not rows:
-        raise DocsortError("No document has both a text and a label.")
-    for count, lacking in (
-        (len(texts) - len(with_text), "text"),
-        (len(with_text) - len(rows), "label"),
-    ):
-        if count:
-            notice(f"Left out {counted(count, 'document')} with no {lacking}.")
+    notice_left_out(len(texts), len(with_text), len(rows))
     # Two stable sorts of strings are much faster than one of pairs.
     rows.sort(key=list(map(str, cleaned)).__getitem__)
     rows.sort(key=texts.__getitem__)
     return Examples(texts, cleaned, np.array(rows))
+
+
+def notice_left_out(n_documents: int, n_with_text: int, n_usable: int) -> None:
+    if not n_usable:
+        raise DocsortError("No document has both a text and a label.")
+    for count, lacking in ((n_documents - n_with_text, "text"), (n_with_text - n_usable, "label")):
+        if count:
+            notice(f"Left out {counted(count, 'document')} with no {lacking}.")

@@ -94,15 +94,15 @@ class Groups:
         }
 
     def __repr__(self) -> str:
-        sizes = (
-            f"{counted(len(self.documents), 'document')} in {counted(len(self.clusters), 'group')}"
-        )
-        lines = [
-            f"{cluster.id:>4} {cluster.size:>8,}  {cluster.label}" for cluster in self.clusters
-        ]
-        return "\n".join([sizes, *lines])
+        return describe(len(self.documents), self.clusters)
 
     def _repr_html_(self) -> str:
         from docsort.report.notebook import notebook_html
 
         return notebook_html(self)
+
+
+def describe(n_documents: int, clusters: list[Cluster]) -> str:
+    sizes = f"{counted(n_documents, 'document')} in {counted(len(clusters), 'group')}"
+    lines = [f"{cluster.id:>4} {cluster.size:>8,}  {cluster.label}" for cluster in clusters]
+    return "\n".join([sizes, *lines])

@@ -1,6 +1,7 @@
 """A saved model's results as table columns, for input that comes a batch at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from docsort.classification.labels import join_labels
@@ -33,25 +34,37 @@ def sort_batches(
     explain: bool = False,
 ) -> Iterator[SortedBatch]:
     """Sort each batch. One notice at the end counts the documents that were left unsorted."""
-    if not isinstance(model, Classifier):
-        if min_confidence or rules is not None or explain:
-            raise DocsortError(
-                "This model is a clustering. --min-confidence, --rules and --explain need a "
-                "classifier: train one on the cluster_label column."
-            )
-    elif rules is not None:
-        model = model.with_rules(rules)
+    sort = sorter(model, min_confidence, rules, explain)
     n_done = n_blank = n_unsorted = 0
-    for documents in batches:
-        if isinstance(model, Classifier):
-            batch = _classified(model, documents, min_confidence, explain)
-        else:
-            batch = _assigned(model, documents)
-        n_done += len(documents)
-        n_blank += sum(not text or text.isspace() for text in documents.texts)
+    for batch in map(sort, batches):
+        n_done += len(batch.documents)
+        n_blank += count_blank(batch.documents)
         n_unsorted += batch.names.count("")
         yield batch
         stage(f"Sorted {counted(n_done, 'document')}")
+    notice_unsorted(n_blank, n_unsorted, min_confidence)
+
+
+def sorter(
+    model: "Classifier | ClusterModel", min_confidence: float, rules: Any, explain: bool
+) -> Callable[[Documents], SortedBatch]:
+    """The function that sorts a batch. It can be sent to another process."""
+    if isinstance(model, Classifier):
+        model = model if rules is None else model.with_rules(rules)
+        return partial(_classified, model, min_confidence=min_confidence, explain=explain)
+    if min_confidence or rules is not None or explain:
+        raise DocsortError(
+            "This model is a clustering. --min-confidence, --rules and --explain need a "
+            "classifier: train one on the cluster_label column."
+        )
+    return partial(_assigned, model)
+
+
+def count_blank(documents: Documents) -> int:
+    return sum(not text or text.isspace() for text in documents.texts)
+
+
+def notice_unsorted(n_blank: int, n_unsorted: int, min_confidence: float) -> None:
     if n_blank:
         notice(f"Left {counted(n_blank, 'document')} with no text unsorted.")
     if n_unsorted > n_blank:

@@ -127,11 +127,9 @@ def fit_space(
     if not isinstance(texts, Tokens):
         settings = settle_language(texts, settings)
     tokens = _as_tokens(texts, settings)
-    form_terms = terms_of(tokens.forms, settings)
-    terms = sorted(set(form_terms) - {""})
+    terms, term_ids = numbered_terms(terms_of(tokens.forms, settings))
     if not terms:
         raise DocsortError(_why_no_terms(tokens, settings))
-    term_ids = _look_up(form_terms, _numbered(terms))
     counts = count_matrix(tokens.ids, tokens.offsets, term_ids, len(terms))
     keep = terms_to_keep(document_frequencies(counts), len(tokens), settings)
     if not keep.all():
@@ -159,8 +157,17 @@ def fit_space(
         blocks += character_blocks
     counts = _side_by_side(blocks)
     idf = inverse_frequencies(document_frequencies(counts), len(tokens))
-    displays = _commonest_forms(tokens, term_ids, len(terms)) if settings.stem else terms
+    displays = terms
+    if settings.stem:
+        uses = tally(tokens.ids, len(tokens.forms))
+        displays = commonest_forms(tokens.forms, uses, term_ids, len(terms))
     return TermSpace(settings, terms, displays, word_grams, alphabet, character_grams, idf), counts
+
+
+def numbered_terms(form_terms: list[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct terms, sorted, and each form's place among them."""
+    terms = sorted(set(form_terms) - {""})
+    return terms, _look_up(form_terms, _numbered(terms))
 
 
 def terms_to_keep(frequencies: np.ndarray, n_documents: int, settings: TextSettings) -> np.ndarray:
@@ -199,17 +206,18 @@ def _side_by_side(blocks: list[sparse.csr_matrix]) -> sparse.csr_matrix:
     return blocks[0] if len(blocks) == 1 else sparse.hstack(blocks, format="csr")
 
 
-def _commonest_forms(tokens: Tokens, term_ids: np.ndarray, n_terms: int) -> list[str]:
+def commonest_forms(
+    forms: list[str], uses: np.ndarray, term_ids: np.ndarray, n_terms: int
+) -> list[str]:
     """Each term's most used form. Among equals the last in code order: lower case over upper."""
-    forms = np.flatnonzero(term_ids >= 0)
-    terms, uses = term_ids[forms], tally(tokens.ids, len(tokens.forms))[forms]
-    most = np.zeros(n_terms, np.int64)
-    np.maximum.at(most, terms, uses)
-    best = uses == most[terms]
+    kept = np.flatnonzero(term_ids >= 0)
+    terms, most = term_ids[kept], np.zeros(n_terms, np.int64)
+    np.maximum.at(most, terms, uses[kept])
+    best = uses[kept] == most[terms]
     displays = [""] * n_terms
-    for form, term in zip(forms[best].tolist(), terms[best].tolist(), strict=True):
-        if tokens.forms[form] > displays[term]:
-            displays[term] = tokens.forms[form]
+    for form, term in zip(kept[best].tolist(), terms[best].tolist(), strict=True):
+        if forms[form] > displays[term]:
+            displays[term] = forms[form]
     return displays
 
 

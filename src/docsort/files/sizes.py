@@ -1,0 +1,78 @@
+"""The files behind a path or a glob, and about how many bytes each comes to once read."""
+
+import glob
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from docsort.errors import DocsortError
+from docsort.files.folders import TABLE_SUFFIXES, files_to_read
+from docsort.files.sources import reading
+from docsort.files.streams import suffix_of
+
+# Bytes of text for each byte on disk.
+_EXPANSION = {".gz": 3.0, ".xlsx": 3.0, ".xlsm": 3.0, ".pdf": 0.05, ".docx": 0.5}
+_ROWS_WEIGHED = 500
+
+
+class Piece(NamedTuple):
+    """A file or a folder of documents, or some `rows` of a Parquet file, and its size once read."""
+
+    path: Path
+    size: float
+    rows: range | None = None
+
+
+def is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def paths_of(source: str | os.PathLike[str]) -> list[Path]:
+    """The path itself or, if nothing has that name, the files that match it as a glob."""
+    name = os.path.expanduser(source)  # noqa: PTH111
+    if name == "-" or os.path.exists(name):  # noqa: PTH110
+        return [Path(name)]
+    if files := matching_files(name):
+        return files
+    hint = " To pass a text itself, put it in a list." if name.count(" ") > 3 else ""
+    raise DocsortError(f"There is no file or folder {os.fspath(source)[:300]!r}.{hint}")
+
+
+def matching_files(pattern: str | os.PathLike[str]) -> list[Path]:
+    name = os.path.expanduser(pattern)  # noqa: PTH111
+    matches = map(Path, glob.glob(name, recursive=True))  # noqa: PTH207
+    return sorted(filter(Path.is_file, matches), key=lambda path: path.parts)
+
+
+def pieces_of(source: str | os.PathLike[str]) -> list[Piece]:
+    """A piece for each table, in reading order. Empty for a pipe, which can be read only once."""
+    paths = paths_of(source)
+    if paths[0].is_dir():
+        files, _ = files_to_read(paths[0])
+        if not files or suffix_of(files[0]) not in TABLE_SUFFIXES:
+            size = sum(_size_on_disk(file) for file in files if file.is_file())
+            return [Piece(paths[0].absolute(), size)]
+        paths = files
+    elif str(paths[0]) == "-" or not paths[0].is_file():
+        return []
+    return [_piece(path.absolute()) for path in paths]
+
+
+def size_of(source: str | os.PathLike[str]) -> float:
+    return sum(piece.size for piece in pieces_of(source))
+
+
+def _size_on_disk(path: Path) -> float:
+    return path.stat().st_size * _EXPANSION.get(path.suffix.lower(), 1)
+
+
+def _piece(path: Path) -> Piece:
+    with reading(path):
+        if path.suffix.lower() != ".parquet":
+            return Piece(path, _size_on_disk(path))
+        scan = pl.scan_parquet(path, glob=False)
+        n_rows, first = scan.select(pl.len()).collect().item(), scan.head(_ROWS_WEIGHED).collect()
+        size = first.estimated_size() * n_rows / max(first.height, 1)
+        return Piece(path, max(size, _size_on_disk(path)), range(n_rows))
