@@ -1,6 +1,6 @@
 """The report, the map and the HTTP service.
 
-Run as a module, this serves scikit-learn's pipeline behind docsort's own server.
+Run as a module, this serves a saved scikit-learn pipeline, plainly or inside docsort's service.
 """
 
 import asyncio
@@ -15,24 +15,29 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import httpx
+import joblib
 import numpy as np
 import psutil
+from fastapi import FastAPI, Response
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
 import docsort
 from benchmarks.harness import Bench
 from docsort.embedding.layout import lay_out
 from docsort.report.write import write_report
 from docsort.server.access import Access
-from docsort.server.limits import Limits
+from docsort.server.bodies import Classify
+from docsort.server.limits import Limits, json_response
 from docsort.server.run import address_of, listen, run
 from docsort.server.service import service_app
 from docsort.tasks.classifier import Classifier, Predictions
 
-RATE_SECONDS, SOAK_SECONDS, MAP_POINTS = 3, 60, 100_000
+RATE_SECONDS, SOAK_SECONDS, MAP_POINTS = 2, 60, 100_000
 
 # Pans on every frame, and gives the milliseconds between frames.
 _PAN = """async () => {
@@ -105,17 +110,32 @@ def bench_requests(bench: Bench) -> None:
     rows = []
     for name in ("banking77", "20newsgroups"):
         path, texts, _ = _trained(bench, name)
+        train = bench.corpus(name, "train")
+        peer = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True), LinearSVC())
+        joblib.dump(peer.fit(train["document"], train["label"]), saved := bench.scratch / "peer")
         rates = []
-        for command in (["docsort", "serve", path], [__name__, bench.corpora, name]):
+        for command in (
+            ("docsort", "serve", path),
+            (__name__, saved, "plain"),
+            (__name__, saved, "ours"),
+        ):
             with _server(*command, warm=True) as (port, _):
                 rates.append([_load(port, texts, n, RATE_SECONDS).rate for n in (1, 32)])
         rows += [
-            [name, n, ours, peer, ours / peer]
-            for n, ours, peer in zip((1, 32), *rates, strict=True)
+            [name, clients, ours, plain, ours / plain, inside, ours / inside]
+            for clients, ours, plain, inside in zip((1, 32), *rates, strict=True)
         ]
     bench.table(
-        "One document a request, against the 1-2-gram LinearSVC pipeline (target: 2x)",
-        ["corpus", "clients", "docsort, requests/s", "scikit-learn, requests/s", "ratio"],
+        "Requests a second, one document each, beside the 1-2-gram LinearSVC pipeline (target: 2x)",
+        [
+            "corpus",
+            "clients",
+            "docsort",
+            "pipeline on FastAPI and Uvicorn",
+            "ratio",
+            "pipeline in docsort's service, batched too",
+            "ratio",
+        ],
         rows,
     )
 
@@ -210,16 +230,8 @@ def _load(port: int, texts: list[str], clients: int, seconds: float) -> _Load:
 class _Peer(Classifier):
     """The pipeline, answering the calls that the service makes."""
 
-    def __init__(self, texts: list[str], labels: list[str]) -> None:
-        from sklearn.feature_extraction.text import TfidfVectorizer
-        from sklearn.pipeline import make_pipeline
-        from sklearn.svm import LinearSVC
-
-        vectorizer = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
-        self.pipeline = make_pipeline(vectorizer, LinearSVC()).fit(texts, labels)
-        # In this order the weights are not copied on every call, which is the peer at its best.
-        self.pipeline[-1].coef_ = np.asfortranarray(self.pipeline[-1].coef_)
-        self.classes = self.pipeline.classes_.tolist()
+    def __init__(self, pipeline: Any) -> None:
+        self.pipeline, self.classes, self.model = pipeline, pipeline.classes_.tolist(), None
 
     def sort(self, texts: Any, *options: Any) -> Predictions:
         scores = self.pipeline.decision_function(texts)
@@ -229,9 +241,21 @@ class _Peer(Classifier):
         """Only the warm-up calls this."""
 
 
+def _plain_app(peer: _Peer) -> FastAPI:
+    """The peer as its users would serve it, with no guards and no hand-over to a thread."""
+    app = FastAPI()
+    app.get("/health")(lambda: "ok")
+
+    @app.post("/classify")
+    async def classify(body: Classify) -> Response:
+        return json_response(peer.sort(body.texts).to_dict())
+
+    return app
+
+
 if __name__ == "__main__":
-    examples = Bench(Path(sys.argv[1]), Path(), 1).corpus(sys.argv[2], "train")
-    peer = _Peer(examples["document"].to_list(), examples["label"].to_list())
+    peer = _Peer(joblib.load(sys.argv[1]))
+    app = _plain_app(peer) if sys.argv[2] == "plain" else service_app(peer, Access(), Limits())
     with listen("127.0.0.1", 0) as listener:
         print(address_of(listener), flush=True)
-        run(service_app(peer, Access(), Limits()), listener)
+        run(app, listener)

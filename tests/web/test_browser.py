@@ -68,7 +68,7 @@ def test_browse_a_report_by_keyboard(page, show, found, tickets):
     page.keyboard.press("/")
     page.keyboard.type("PARCEL")
     expect(page.locator(".list .card")).to_have_count(sum("parcel" in t.lower() for t in tickets))
-    expect(page.locator(".list mark").first).to_have_text("parcel", ignore_case=True)
+    expect(page.locator(".list mark").first).to_contain_text("parcel", ignore_case=True)
 
 
 def test_the_map_moves_changes_theme_and_selects(page, show, found):

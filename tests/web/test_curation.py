@@ -25,7 +25,7 @@ TOPICS = [
     Topic(-4, "subgroup", "pears", 0),
 ]
 START = Outline({topic.id: topic for topic in TOPICS}, np.array([-3, -3, -4, -4, 1, 1, 2, -1]), 3)
-LABELS = ["fruit"] * 4 + ["cars"] * 2 + ["trees", None]
+LABELS = ["fruit"] * 4 + ["cars"] * 2 + ["trees", ""]
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_browsing_leaves_no_file(opened, path):
 def test_merging_keeps_subgroups_and_the_terms_of_both(opened):
     curation = opened()
     curation.merge(0, into=1)
-    assert labels(curation) == ["cars"] * 6 + ["trees", None]
+    assert labels(curation) == ["cars"] * 6 + ["trees", ""]
     assert curation.outline.topics[-3].parent == 1
     assert curation.outline.topics[1].terms == ["car", "apple"]
 
@@ -75,7 +75,7 @@ def test_splitting_finds_the_parts_and_names_them_apart(opened):
     curation.split(0, 2)
     first, second, third, fourth, *rest = labels(curation)
     assert first == second != third == fourth
-    assert rest == ["cars", "cars", "apple", None]
+    assert rest == ["cars", "cars", "apple", ""]
     assert len({group.name for group in curation.outline.groups.values()}) == 4
 
 

@@ -33,6 +33,8 @@ def test_search_gives_hits_and_their_themes(client, tickets):
     holders = {row for row, text in enumerate(tickets) if re.search("(?i)parcel|password", text)}
     assert set(hits["rows"]) == holders
     assert {row for theme in hits["themes"] for row in theme["rows"]} == holders
+    marks = client.post("/api/search", json={"query": "the charges"}).json()["marks"]
+    assert marks == ["charg", "charges"]
     assert client.post("/api/search", json={"query": "zzzqqq"}).json()["rows"] == []
 
 

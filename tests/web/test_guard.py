@@ -1,7 +1,6 @@
 """Access and limits. The test client calls the app directly, so these tests open no socket."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from fastapi import FastAPI, Request
@@ -10,8 +9,9 @@ from fastapi.testclient import TestClient
 from docsort import DocsortError
 from docsort.server import guard
 from docsort.server.access import Access
+from docsort.server.batches import Batches
 from docsort.server.guard import protect
-from docsort.server.limits import BODIES_IN_MEMORY, Limits
+from docsort.server.limits import BODIES_IN_MEMORY, LIGHT_QUEUE, Limits
 
 TOKEN = "a-token-for-the-tests"
 LOCAL = Access()
@@ -110,12 +110,6 @@ async def upload(app, size, finish):
     return sent[0]["status"]
 
 
-def run_apart(coroutine):
-    """In a thread of its own, since Playwright may be running a loop in this one."""
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(asyncio.run, coroutine).result()
-
-
 def test_bodies_in_memory_are_bounded_yet_small_requests_pass():
     async def crowd():
         app, finish = guarded(), asyncio.Event()
@@ -125,9 +119,40 @@ def test_bodies_in_memory_are_bounded_yet_small_requests_pass():
         finish.set()
         return [*await asyncio.gather(*uploads), await upload(app, 1_000_000, finish)]
 
-    assert run_apart(crowd()) == [200] * BODIES_IN_MEMORY + [429, 200, 200]
+    assert asyncio.run(crowd()) == [200] * BODIES_IN_MEMORY + [429, 200, 200]
 
 
 def test_a_body_that_never_ends_is_given_up(monkeypatch):
     monkeypatch.setattr(guard, "UPLOAD_SECONDS", 0.01)
-    assert run_apart(upload(guarded(), 10, asyncio.Event())) == 408
+    assert asyncio.run(upload(guarded(), 10, asyncio.Event())) == 408
+
+
+def together(*coroutines):
+    async def gathered():
+        return await asyncio.gather(*coroutines, return_exceptions=True)
+
+    return asyncio.run(gathered())
+
+
+def test_requests_that_arrive_together_share_a_call_and_get_their_own_answers():
+    calls = []
+
+    def repeat(texts, times):
+        calls.append(texts)
+        return {"repeated": [text * times for text in texts]}
+
+    run = Batches(repeat).run
+    answers = together(
+        run(["a", "b"], 2), run([], 2), run(["c"], 3), run(["d"], 2), run(["e"], "!")
+    )
+    assert [answer["repeated"] for answer in answers[:4]] == [["aa", "bb"], [], ["ccc"], ["dd"]]
+    assert isinstance(answers[4], TypeError)
+    assert sorted(calls) == [["a", "b", "d"], ["c"], ["e"]]
+
+
+def test_a_full_batch_refuses_work_and_then_recovers():
+    run = Batches(lambda texts: {"same": texts}).run
+    *done, refused = together(*(run([number]) for number in range(LIGHT_QUEUE + 1)))
+    assert done == [{"same": [number]} for number in range(LIGHT_QUEUE)]
+    assert refused.status_code == 429
+    assert together(run(["more"])) == [{"same": ["more"]}]

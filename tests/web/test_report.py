@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import docsort
+from docsort.files.shards import read_shards
 from docsort.report.excerpts import common_length, start_of_match
 from docsort.report.notebook import notebook_html
 from docsort.report.write import fitted_page, write_report
@@ -65,6 +66,20 @@ def test_a_large_report_samples_says_so_and_fits(tickets, filler):
         if topic["kind"] == "group":
             numbers = [data["documents"][at]["number"] - 1 for at in topic["typical"]]
             assert numbers == found.clusters[topic["id"]].typical
+
+
+def test_a_streamed_clustering_says_that_it_shows_its_sample(tickets_file, tmp_path):
+    found = docsort.cluster(read_shards(tickets_file), n_clusters=5)
+    assert "150 documents were streamed" in report_data(found, tmp_path)["sampling"][0]
+
+
+@pytest.mark.parametrize("count", [0, 1, 60])
+def test_search_results_that_fit_nowhere_are_shown_once(tickets, count, tmp_path):
+    found = docsort.cluster_results([*tickets.texts[:count], *[""] * min(count, 2)])
+    topics = report_data(found, tmp_path)["topics"]
+    assert [(topic["name"], topic["members"]) for topic in topics] == [
+        (cluster.label, cluster.members.tolist()) for cluster in found.clusters
+    ]
 
 
 def test_one_huge_document_is_shortened_and_the_rest_are_not(tickets):

@@ -48,6 +48,7 @@ def explore(
     from docsort.server.explorer import explorer_app
     from docsort.server.run import address_of, listen, run
     from docsort.tasks.cluster import cluster
+    from docsort.tasks.clustering import Clustering
     from docsort.tasks.explorer import Explorer
     from docsort.threads import use_threads
 
@@ -70,6 +71,7 @@ def explore(
                 language=language,
                 **shared,
             )
+            assert isinstance(found, Clustering)  # Documents in memory are never streamed.
             explorer = Explorer(found, edits, **shared)
             app = explorer_app(explorer, access, jobs)
         address = address_of(listener) + (f"?{urlencode({'token': token})}" if token else "")

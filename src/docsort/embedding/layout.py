@@ -12,7 +12,7 @@ from docsort.threads import thread_map
 
 _TREES, _LEAF_SIZE, _NEIGHBOURS_PER_TREE = 4, 320, 4
 _PULLS, _PUSHES = 4, 16  # for each point, in each round
-_GROUP_BONUS = 0.1  # added to the cosine of two documents in one group
+_GROUP_BONUS = 0.2  # added to the cosine of two documents in one group
 _ELBOW_ROOM = 0.25  # the squared distance below which neighbours stop pulling
 _COHESION = 0.06  # draws a group's stray pieces to where its name is written
 _GRAVITY = 0.01  # keeps islands, which nothing attracts, from drifting away

@@ -20,14 +20,17 @@ from docsort.tasks.outline import NO_GROUP, Outline, Topic, outline_of
 from docsort.threads import thread_map
 
 _GRID = 30_000  # map positions travel as whole numbers up to this
-_CHARACTERS_PER_DOCUMENT = 500
+_CHARACTERS_PER_DOCUMENT = 500  # before texts get shorter than this, there are fewer of them
+_OVERHEAD = 70  # a document's id, number, group and place on the map
 _TYPICAL_FACTOR = 4  # how much more of a typical document is kept
 
 
 def groups_data(found: Groups, characters: int) -> dict[str, Any]:
     """Everything on the page, with about this many characters of the documents' text."""
     typical = [row for cluster in found.clusters for row in cluster.typical]
-    rows = _sample(len(found.documents), characters // _CHARACTERS_PER_DOCUMENT, typical)
+    mean_length = sum(map(len, found.documents.texts)) // max(len(found.documents), 1)
+    cost = min(mean_length + _OVERHEAD, _CHARACTERS_PER_DOCUMENT)
+    rows = _sample(len(found.documents), characters // cost, typical)
     # The map's kernels release the interpreter, which the rest needs: do both at once.
     jobs = [lambda: places_data(found, rows), lambda: _contents(found, rows, typical, characters)]
     places, contents = thread_map(lambda job: job(), jobs)
@@ -113,7 +116,8 @@ def _map_data(positions: np.ndarray) -> dict[str, Any] | None:
     if not len(placed):
         return None
     points = np.nan_to_num(positions * _GRID, nan=-1).astype(int).ravel().tolist()
-    extent = np.maximum(np.ptp(placed, axis=0), 0.2).tolist()
+    # Few points are drawn larger, and need a wider margin.
+    extent = (np.ptp(placed, axis=0) + 0.7 / len(placed) ** 0.5).tolist()
     return {"points": points, "grid": _GRID, "extent": extent}
 
 

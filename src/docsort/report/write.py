@@ -1,22 +1,18 @@
 """A result as one HTML file that works offline."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from docsort.errors import DocsortError
 from docsort.files.atomic import atomic_path
 from docsort.progress import notice, stage
 from docsort.report.page import page_html
 
-if TYPE_CHECKING:
-    from docsort.tasks.evaluate import Evaluation
-    from docsort.tasks.groups import Groups
-
 MAX_BYTES = 14_900_000
 _FEWEST_CHARACTERS = 50_000
 
 
-def write_report(result: "Groups | Evaluation", path: str | os.PathLike[str]) -> None:
+def write_report(result: Any, path: str | os.PathLike[str]) -> None:
     """Write a clustering or an evaluation as a page of under 15 MB, sampling if it must."""
     stage("Writing the report")
     page, data = fitted_page(result, MAX_BYTES)
@@ -26,7 +22,7 @@ def write_report(result: "Groups | Evaluation", path: str | os.PathLike[str]) ->
         notice(note)
 
 
-def fitted_page(result: "Groups | Evaluation", max_bytes: int) -> tuple[bytes, dict[str, Any]]:
+def fitted_page(result: Any, max_bytes: int) -> tuple[bytes, dict[str, Any]]:
     """The page in UTF-8 and its data, with as much of the documents' text as fits."""
     # A character takes one to six bytes, so the first try may not fit.
     characters = int(0.7 * max_bytes)
@@ -43,6 +39,14 @@ def fitted_page(result: "Groups | Evaluation", max_bytes: int) -> tuple[bytes, d
 
 def _data(result: Any, characters: int) -> dict[str, Any]:
     # Imported here, so that neither kind of report loads the other's algorithms.
+    if hasattr(result, "sample"):  # A streamed clustering holds only these documents' text.
+        data = _data(result.sample, characters)
+        note = (
+            f"The {len(result.assignments):,} documents were streamed. This report's sizes, "
+            f"numbering and figures are those of a sample of {len(result.sampled):,}."
+        )
+        data["sampling"].insert(0, note)
+        return data
     if hasattr(result, "clusters"):
         from docsort.report.groups_data import groups_data
 

@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 
 BODIES_IN_MEMORY = 8  # bodies of the largest size, across all the requests in progress
 UPLOAD_SECONDS = 60
+LIGHT_QUEUE, MEDIUM_QUEUE = 256, 64
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Limits:
 
 def too_busy() -> HTTPException:
     return HTTPException(429, "The server is busy. Try again shortly.", {"Retry-After": "1"})
+
+
+def json_response(value: Any) -> Response:
+    return Response(as_json(value), media_type="application/json")
 
 
 class Lane:
@@ -50,7 +55,7 @@ class Lane:
 
     async def answer(self, work: Callable[[], Any]) -> Response:
         """The work's result as JSON, which is also written off the event loop."""
-        return Response(await self.run(lambda: as_json(work())), media_type="application/json")
+        return await self.run(lambda: json_response(work()))
 
     def _do(self, work: Callable[[], Result]) -> Result:
         with use_threads(self._n_jobs):
@@ -62,8 +67,8 @@ class Lanes:
 
     def __init__(self, limits: Limits, n_jobs: int | None = None) -> None:
         self._max_documents = limits.max_documents
-        self.light = Lane(256, n_jobs=1)
-        self.medium = Lane(64, n_jobs=1)
+        self.light = Lane(LIGHT_QUEUE, n_jobs=1)
+        self.medium = Lane(MEDIUM_QUEUE, n_jobs=1)
         self.heavy = Lane(limits.max_queue, n_jobs)
 
     def for_sorting(self, texts: Sequence[str | None]) -> Lane:

@@ -2,7 +2,7 @@
 
 import random
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import asdict
 from typing import Any
@@ -13,10 +13,12 @@ from fastapi_offline import FastAPIOffline
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from docsort import __version__
+from docsort.classification.text_linear import TextLinear
 from docsort.server import bodies
 from docsort.server.access import Access
+from docsort.server.batches import Batches, Columns
 from docsort.server.guard import protect
-from docsort.server.limits import Lanes, Limits
+from docsort.server.limits import Lanes, Limits, json_response
 from docsort.tasks.classifier import Classifier
 from docsort.tasks.cluster import METHODS, cluster
 from docsort.tasks.cluster_model import ClusterModel
@@ -84,11 +86,12 @@ def service_app(model: Model, access: Access, limits: Limits, n_jobs: int | None
 
 
 def _add_classifying(app: FastAPI, model: Classifier, lanes: Lanes) -> None:
+    sort = _sorter(lambda *asked: model.sort(*asked).to_dict(), model, lanes)
+
     @app.post("/classify", response_model=bodies.Classified, responses=_REFUSALS)
     async def classify(body: bodies.Classify) -> Response:
         """Sort texts into the model's classes."""
-        lane = lanes.for_sorting(body.texts)
-        return await lane.answer(lambda: model.sort(body.texts, body.min_confidence).to_dict())
+        return await sort(body.texts, body.min_confidence)
 
     @app.post("/explain", response_model=bodies.Explained, responses=_REFUSALS)
     async def explain(body: bodies.Explain) -> Response:
@@ -98,15 +101,16 @@ def _add_classifying(app: FastAPI, model: Classifier, lanes: Lanes) -> None:
 
 
 def _add_assigning(app: FastAPI, model: ClusterModel, lanes: Lanes) -> None:
+    def assigned(texts: list[str | None]) -> Columns:
+        columns = model.assign(texts)._asdict().items()
+        return {name: c.tolist() if isinstance(c, np.ndarray) else c for name, c in columns}
+
+    sort = _sorter(assigned, model, lanes)
+
     @app.post("/assign", response_model=bodies.Assigned, responses=_REFUSALS)
     async def assign(body: bodies.Texts) -> Response:
         """Put texts in the saved clusters."""
-
-        def work() -> dict[str, Any]:
-            columns = model.assign(body.texts)._asdict().items()
-            return {name: c.tolist() if isinstance(c, np.ndarray) else c for name, c in columns}
-
-        return await lanes.for_sorting(body.texts).answer(work)
+        return await sort(body.texts)
 
 
 def _add_clustering(app: FastAPI, lanes: Lanes) -> None:
@@ -125,6 +129,27 @@ def _add_clustering(app: FastAPI, lanes: Lanes) -> None:
         options = body.model_dump(exclude={"texts"})
         lane = lanes.for_clustering(body.texts)
         return await lane.answer(lambda: cluster_results(body.texts, **options).to_dict())
+
+
+def _sorter(
+    work: Callable[..., Columns], model: Model, lanes: Lanes
+) -> Callable[..., Awaitable[Response]]:
+    """`work` in the lane for its size. Light requests share calls, unless there is an encoder."""
+    batches = None if _has_encoder(model) else Batches(work)
+
+    async def sort(texts: list[str | None], *options: Any) -> Response:
+        lane = lanes.for_sorting(texts)
+        if batches and lane is lanes.light:
+            return json_response(await batches.run(texts, *options))
+        return await lane.answer(lambda: work(texts, *options))
+
+    return sort
+
+
+def _has_encoder(model: Model) -> bool:
+    if isinstance(model, Classifier):
+        return isinstance(model.model, TextLinear) and model.model.needs_encoder
+    return bool(model and model.encoder)
 
 
 def _practice_texts() -> list[str]:

@@ -30,8 +30,8 @@ class Labelling(NamedTuple):
     checked: set[int]
 
     @property
-    def labels(self) -> list[str | None]:
-        return [self.names.get(group) for group in self.groups.tolist()]
+    def labels(self) -> list[str]:
+        return [self.names.get(group, "") for group in self.groups.tolist()]
 
 
 class Curation:

@@ -9,12 +9,16 @@ import numpy as np
 from docsort.errors import DocsortError
 from docsort.progress import collect_notices
 from docsort.tasks.classifier import Classifier
+from docsort.tasks.cluster_results import OTHER
 from docsort.tasks.clustering import Clustering
 from docsort.tasks.curation import Curation, Labelling
 from docsort.tasks.evaluate import cross_validate
-from docsort.tasks.outline import outline_of
+from docsort.tasks.outline import NO_GROUP, outline_of
 from docsort.tasks.search import SearchIndex
 from docsort.tasks.train import train
+from docsort.text.settings import TextSettings
+from docsort.text.terms import terms_of
+from docsort.text.tokenizer import tokenize
 
 _HITS, _SIMILAR, _DOUBTS, _FOLDS = 500, 10, 1000, 3
 
@@ -40,14 +44,26 @@ class Explorer:
         return self.found.documents.texts[row]
 
     def search(self, query: str) -> dict[str, Any]:
-        """The best hits' rows in order, and their themes."""
+        """The best hits' rows in order, each in its best theme, and the words to mark in them."""
         hits = self._index.search(query, _HITS)
+        best = hits.groups.assignments
         themes = [
-            {"name": theme.label, "rows": hits.rows[np.sort(theme.members)].tolist()}
+            {"name": theme.label, "rows": hits.rows[best == theme.id].tolist()}
             for theme in hits.groups.clusters
+            if theme.id in best
         ]
-        notices = hits.notices + [f"These are the best {_HITS:,} hits."] * (len(hits.rows) == _HITS)
-        return {"rows": hits.rows.tolist(), "themes": themes, "notices": notices}
+        if (best == NO_GROUP).any():
+            themes.append({"name": OTHER, "rows": hits.rows[best == NO_GROUP].tolist()})
+        forms = tokenize([query]).forms
+        stems = terms_of(forms, TextSettings(self.found.language))
+        marks = {word for pair in zip(forms, stems, strict=True) if pair[1] for word in pair}
+        cut_short = [f"These are the best {_HITS:,} hits."] if len(hits.rows) == _HITS else []
+        return {
+            "rows": hits.rows.tolist(),
+            "themes": themes,
+            "marks": sorted(marks),
+            "notices": hits.notices + cut_short,
+        }
 
     def related(self, row: int) -> dict[str, list[int]]:
         """The rows most like this one, and those that it cites or is cited by, most cited first."""

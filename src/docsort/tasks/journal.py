@@ -52,7 +52,7 @@ class Journal:
                 database.execute("BEGIN EXCLUSIVE")
                 self._claim(database)
                 yield database
-        except sqlite3.Error as error:
+        except (sqlite3.Error, json.JSONDecodeError) as error:
             cause = {
                 "SQLITE_BUSY": "another explorer has it open",
                 "SQLITE_CONSTRAINT_PRIMARYKEY": "another explorer has saved edits there",

@@ -107,6 +107,8 @@ def outline_of(found: Groups) -> Outline:
                 topic, parent=parent, terms=list(cluster.terms), typical=typical
             )
             nearest[cluster.id] = topic.id
-            homes[level.assignments == cluster.id] = topic.id
+            # Overlapping groups share members, and "Other" lists those that are in none.
+            own = np.isin(level.assignments[cluster.members], (cluster.id, NO_GROUP))
+            homes[cluster.members[own]] = topic.id
         above = nearest
     return Outline(topics, homes, max([-1, *topics]) + 1)

@@ -14,7 +14,7 @@ class Camera {
 
   /** Pixels per unit of the map. */
   get scale() {
-    return 0.86 * this.zoom * Math.min(this.width / this.extent[0], this.height / this.extent[1]);
+    return 0.9 * this.zoom * Math.min(this.width / this.extent[0], this.height / this.extent[1]);
   }
 
   toScreen(x, y) {

@@ -111,8 +111,12 @@ function dendrogramView(store) {
         null,
         `The further right two branches join, the more alike they are.${corpus.live ? " Drawn as found, before edits." : ""}`,
       ),
-      button("Open all", () => closeOnly(() => false)),
-      button("Groups only", () => closeOnly((branch) => branch.closed)),
+      h(
+        "span.actions",
+        null,
+        button("Open all", () => closeOnly(() => false)),
+        button("Groups only", () => closeOnly((branch) => branch.closed)),
+      ),
     ),
     chart,
   );

@@ -35,7 +35,7 @@ function mistakeCard(mistake, names) {
       h("bdi.name.verdict.right", { title: "True class" }, listed(mistake.gold)),
       "taken for",
       h("bdi.name.verdict.wrong", { title: "Predicted" }, listed(mistake.predicted)),
-      h("span.sure", null, `${percent(mistake.confidence)} sure`),
+      h("span", null, `${percent(mistake.confidence)} sure`),
       h("bdi.id", null, mistake.id ?? `#${mistake.number}`),
     ),
     mistake.title && h("strong", { dir: "auto" }, highlighted(mistake.title, pattern)),

@@ -6,7 +6,7 @@ const LETTER = "[[\\p{L}\\p{M}\\p{N}]--" + UNSPACED.source + "]";
 const wordsOf = (query) => query.normalize().split(/\s+/).filter(Boolean);
 const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
-/** A pattern for any of the phrases, as whole words or as their beginnings; null for none. */
+/** A pattern for any of the phrases, as whole words or the words that they begin; null for none. */
 function patternFor(phrases, { whole = false } = {}) {
   const options = phrases
     .filter((phrase) => phrase.trim())
@@ -14,7 +14,7 @@ function patternFor(phrases, { whole = false } = {}) {
     .map((phrase) => {
       const body = wordsOf(phrase).map(literal).join("[\\s\\p{P}]*");
       if (UNSPACED.test(phrase) || !/[\p{L}\p{N}]/u.test(phrase)) return body;
-      return `(?<!${LETTER})${body}${whole ? `(?!${LETTER})` : ""}`;
+      return `(?<!${LETTER})${body}${whole ? `(?!${LETTER})` : `${LETTER}*`}`;
     });
   return options.length ? new RegExp(options.join("|"), "giv") : null;
 }

@@ -109,7 +109,10 @@ function documentList(store) {
     const picker = store.corpus.live ? documentPicker(store, rows) : null;
     const options = { pattern: store.pattern, showGroup: !store.topic?.group };
     const cards = async (some) => {
-      const items = await store.source.excerpts(some, store.state.hits?.query);
+      const items = await store.source.excerpts(
+        some,
+        store.state.hits?.marks.join(" ").slice(0, 500),
+      );
       return items.map((item) =>
         documentCard(store, item, { ...options, before: picker?.box(item.row) }),
       );

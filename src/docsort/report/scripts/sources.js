@@ -10,7 +10,7 @@ function fileSource(documents) {
       folded ??= documents.map(({ id, title, text }) => fold(`${title ?? ""} ${text} ${id ?? ""}`));
       const words = wordsOf(fold(query));
       const matches = (row) => words.every((word) => folded[row].includes(word));
-      return { rows: [...folded.keys()].filter(matches), themes: [] };
+      return { rows: [...folded.keys()].filter(matches), themes: [], marks: wordsOf(query) };
     },
   };
 }

@@ -4,7 +4,7 @@ class Store {
   state = {
     view: null, // the tab shown
     topic: null, // id of the chosen topic
-    hits: null, // {query, rows, themes} of the current search
+    hits: null, // {query, rows, themes, marks} of the current search
     subset: null, // {name, rows}: a theme of the hits, or an area of the map
     document: null, // the open document
     sort: "typical",
@@ -59,7 +59,7 @@ class Store {
   }
 
   get pattern() {
-    return patternFor(wordsOf(this.state.hits?.query ?? ""));
+    return patternFor(this.state.hits?.marks ?? []);
   }
 }
 

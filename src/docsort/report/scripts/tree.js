@@ -101,6 +101,7 @@ function searchThemes(store) {
       h(
         "button.row",
         {
+          title: theme.name,
           "data-key": `theme-${at}`,
           "aria-pressed": String(theme === subset),
           onclick: () =>
