@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -23,8 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name in COMMANDS:
-    if find_spec(f"docsort.cli.{_name}"):
-        app.command(_name)(getattr(import_module(f"docsort.cli.{_name}"), _name))
+    app.command(_name)(getattr(import_module(f"docsort.cli.{_name}"), _name))
 
 
 def _print_version(wanted: bool) -> None:

@@ -47,7 +47,7 @@ Encoder = Annotated[
     str | None,
     Option(
         "--encoder",
-        help="Add a sentence encoder's signal: a Hugging Face name, a folder, or a .npy of vectors.",
+        help="A sentence encoder to add: a Hugging Face name, a folder, or a .npy of vectors.",
     ),
 ]
 Links = Annotated[

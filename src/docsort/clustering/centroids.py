@@ -80,7 +80,7 @@ class Centroids:
         *,
         left_out: bool = False,
     ) -> np.ndarray:
-        """Each row against its own centroid; with `left_out`, as if it had not helped to make it."""
+        """Each row against its own centroid or, if `left_out`, that of the group's other rows."""
         labels, dots = labels.astype(np.int64), np.zeros(len(labels))
         scratch = np.zeros(tfidf.shape[1], np.float32)
         order = np.argsort(labels, kind="stable")

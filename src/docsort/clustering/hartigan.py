@@ -132,7 +132,7 @@ class Hartigan:
             n_rows, width = matrix.shape
             starts = np.arange(n_rows + 1, dtype=np.uint32) * np.uint32(width)
             columns = np.tile(np.arange(width, dtype=np.uint32), n_rows)
-            self._rows = Rows(starts, columns, np.require(matrix, np.float32, "CW").ravel())
+            self._rows = Rows(starts, columns, np.require(matrix, np.float32, ["C", "W"]).ravel())
 
     def improve(self, labels: np.ndarray, max_iter: int, tol: float) -> Improved:
         """Move rows until a pass moves no more than the share `tol`. No group may start empty."""

@@ -113,7 +113,7 @@ def nearest_centres(matrix: Any, centres: Any, metric: str) -> np.ndarray:
         middle = centres.mean(axis=0)
         centres = centres - middle
         offsets = squared_norms(centres) / 2 + centres.astype(np.float64) @ middle
-    left, right = operand(matrix), np.require(centres.T, np.float32, "CW")
+    left, right = operand(matrix), np.require(centres.T, np.float32, ["C", "W"])
 
     def choose(block: slice) -> np.ndarray:
         return (block_times(left, block, right) - offsets).argmax(axis=1)

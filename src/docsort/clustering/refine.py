@@ -24,7 +24,7 @@ def refine(
     vote: float,
     encoded: np.ndarray | None,
 ) -> np.ndarray:
-    """New labels for weighted `rows`. `vote` is what all of a row's neighbours are worth, in nats."""
+    """New labels for weighted `rows`. `vote` is what a row's neighbours are worth, in nats."""
     n_groups = int(labels.max()) + 1
     masses = np.bincount(rows.indices, rows.data, rows.shape[1])
     heaviest = np.argsort(-masses, kind="stable")[: _MOST_CELLS // n_groups]

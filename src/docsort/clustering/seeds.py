@@ -12,11 +12,8 @@ from docsort.similarity.products import times
 
 def _squared_distances(matrix: Any, squares: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """From each chosen row (axis 0) to every row."""
-    if sparse.issparse(matrix):
-        seeds = matrix[chosen].toarray(order="F").T
-    else:
-        seeds = matrix[chosen].T
-    distances = np.multiply(times(matrix, seeds).T, -2, order="C")
+    seeds = matrix[chosen].toarray(order="F") if sparse.issparse(matrix) else matrix[chosen]
+    distances = np.multiply(times(matrix, seeds.T).T, -2, order="C")
     distances += squares.astype(np.float32)
     distances += squares[chosen, None].astype(np.float32)
     return distances.clip(0, out=distances)

@@ -13,7 +13,7 @@ _POWER_STEPS = 3
 def term_axes(
     matrix: sparse.csr_matrix, n_axes: int, hollow: float, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Up to `n_axes` leading eigenvectors, as columns, and positive eigenvalues of X'X - hollow * D.
+    """Up to `n_axes` leading eigenvectors (columns) and positive eigenvalues of X'X - hollow * D.
 
     D is the diagonal of X'X. Plain LSA (hollow = 0) spends an axis on each frequent word, merely
     because it occurs with itself. Found by randomised subspace iteration (Halko et al., 2011).
@@ -44,7 +44,7 @@ def term_axes(
 def _inner_products(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """left' right, in float64."""
     parts = thread_map(lambda block: left[block].T @ right[block], blocks(len(left), BLOCK_ROWS))
-    return np.sum(parts, axis=0, dtype=np.float64)
+    return sum(parts, np.zeros((left.shape[1], right.shape[1])))
 
 
 def _orthonormal(basis: np.ndarray) -> np.ndarray:

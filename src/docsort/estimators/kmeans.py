@@ -15,7 +15,7 @@ class KMeans(Clusterer):
     """k-means on sparse or dense rows. The groups do not depend on row order or thread count.
 
     metric: "cosine" (spherical k-means) or "euclidean".
-    init: "k-means++", or "d_min" for random seeds more than `d_min` apart. Setting `d_min` is enough.
+    init: "k-means++", or "d_min" for random seeds more than `d_min` apart, which implies it.
     n_init: starts to try, keeping the best.
     tol: stop when a pass moves no more than this share of the rows.
 

@@ -114,8 +114,9 @@ class Namer:
         for group, (columns, centroid, differential) in enumerate(scores):
             terms = wording.key_terms(group) or self._plain_terms(columns, differential)
             centroid_terms = wording.centroid_terms(group) or self._plain_terms(columns, centroid)
-            label = wording.name(group, sizes[group], taken) or _plain_name(openings[group], terms)
-            label = _numbered_if_taken(label, taken)
+            answer = _stock_answer(openings[group])
+            label = answer if answer.count(" ") == 1 else wording.name(group, sizes[group], taken)
+            label = _numbered_if_taken(label or answer or ", ".join(terms[:2]) or "Unnamed", taken)
             taken.add(name_key(label))
             names.append(GroupName(label, terms, centroid_terms))
         return names
@@ -138,11 +139,11 @@ def _sample_groups(labels: np.ndarray, n_groups: int) -> list[np.ndarray]:
     ]
 
 
-def _plain_name(texts: list[str], terms: list[str]) -> str:
-    """For a group without a phrase. A stock answer, such as "none", is its own best name."""
+def _stock_answer(texts: list[str]) -> str:
+    """A group's only text, if short and plain: "no comment" is its own best name."""
     answer = " ".join(texts[0].split()) if len(texts) == 1 else ""
     is_plain = len(answer) <= LONGEST_PART and answer.isprintable() and "@" not in answer
-    return (answer if is_plain else "") or ", ".join(terms[:2]) or "Unnamed"
+    return answer if is_plain else ""
 
 
 def _numbered_if_taken(label: str, taken: set[frozenset[str]]) -> str:

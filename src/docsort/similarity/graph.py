@@ -23,7 +23,7 @@ def _keep_best(
     best_ids: np.ndarray,
     best: np.ndarray,
 ) -> None:
-    """Insert scores[i, j], for candidates[j], into the sorted list of queries[i]. First seen wins ties."""
+    """Insert candidates[j], by scores[i, j], in the sorted list of queries[i]. Ties stay put."""
     last = best.shape[1] - 1
     for row in range(len(queries)):
         query = queries[row]

@@ -44,7 +44,7 @@ _shared_limit = cache(_SerialBlas)
 
 @contextmanager
 def serial_blas() -> Iterator[None]:
-    """Keep BLAS on one thread: how it splits work changes its rounding, and we thread it ourselves."""
+    """Keep BLAS on one thread: how it splits work changes its rounding."""
     limit = _shared_limit()
     limit.enter()
     try:
@@ -55,7 +55,7 @@ def serial_blas() -> Iterator[None]:
 
 @vector_kernel
 def _sparse_times(rows: Rows, first: int, dense: np.ndarray, out: np.ndarray) -> None:
-    """out += rows[first : first + len(out)] @ dense, four entries at a time to overlap their loads."""
+    """out += rows[first : first + len(out)] @ dense, four entries at a time to overlap loads."""
     width = np.uint64(dense.shape[1])
     for row in range(np.uint64(len(out))):
         entry = np.uint64(rows.indptr[np.uint64(first) + row])
@@ -94,7 +94,7 @@ def times(matrix: Any, dense: np.ndarray) -> np.ndarray:
     """`matrix @ dense` as float32, on threads."""
     if matrix.shape[1] != len(dense):
         raise ValueError(f"Cannot multiply shapes {matrix.shape} and {dense.shape}.")
-    left, right = operand(matrix), np.require(dense, np.float32, "CW")
+    left, right = operand(matrix), np.require(dense, np.float32, ["C", "W"])
     out = np.empty((matrix.shape[0], dense.shape[1]), np.float32)
 
     def fill(block: slice) -> None:

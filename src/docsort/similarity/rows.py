@@ -1,4 +1,4 @@
-"""Matrices in the one shape that kernels take, and an order of rows that depends on content only."""
+"""Matrices in the one shape that kernels take, and an order of rows set by their content."""
 
 from typing import Any, NamedTuple
 
@@ -22,9 +22,9 @@ def as_csr(matrix: Any) -> sparse.csr_matrix:
     csr = sparse.csr_matrix(matrix, dtype=np.float32)
     if csr.nnz >= 2**31:
         raise DocsortError(f"The matrix has {csr.nnz:,} entries; the limit is {2**31 - 1:,}.")
-    csr.data = np.require(csr.data, np.float32, "CW")
-    csr.indices = np.require(csr.indices, np.int32, "CW")
-    csr.indptr = np.require(csr.indptr, np.int32, "CW")
+    csr.data = np.require(csr.data, np.float32, ["C", "W"])
+    csr.indices = np.require(csr.indices, np.int32, ["C", "W"])
+    csr.indptr = np.require(csr.indptr, np.int32, ["C", "W"])
     return csr
 
 

@@ -87,7 +87,7 @@ def _tally(ids: np.ndarray, totals: np.ndarray) -> None:
 def tally(ids: np.ndarray, n_ids: int) -> np.ndarray:
     """`np.bincount` for int32 ids, without its 64-bit copy of them."""
     totals = np.zeros(n_ids, np.int64)
-    _tally(np.require(ids, np.int32, "CW"), totals)
+    _tally(np.require(ids, np.int32, ["C", "W"]), totals)
     return totals
 
 

@@ -51,7 +51,7 @@ class TermSpace:
         n_columns, fits = self.n_word_columns, True
         if self.character_grams is not None:
             n_columns += sum(self.character_grams.widths)
-            fits = np.shape(self.alphabet) == (self.character_grams.n_symbols,)
+            fits = getattr(self.alphabet, "shape", None) == (self.character_grams.n_symbols,)
         fits &= len(self.terms) == len(self.displays) == self.word_grams.n_symbols
         if not fits or self.idf.shape != (n_columns,):
             raise ValueError("the vocabulary and its weights differ in size")

@@ -53,7 +53,10 @@ _OWN_LISTS = {
         i u na je se da za od sa su o a iz po kao ali ili što koji koja koje bi će to ta taj ovo
         sam smo bio bila do kod ja ti on ona mi vi oni
     """,
-    "ta": "ஒரு மற்றும் இந்த அந்த இது அது என்று என என்ற அல்லது ஆனால் நான் நாம் அவர் அவர்கள் மேலும் உள்ள போது",
+    "ta": """
+        ஒரு மற்றும் இந்த அந்த இது அது என்று என என்ற அல்லது ஆனால் நான் நாம் அவர் அவர்கள் மேலும்
+        உள்ள போது
+    """,
     "yi": "און דער די דאָס דעם אַ אַן אין פֿון צו מיט אויף איז זענען איך דו ער זי עס מיר איר זיי אַז אָבער אָדער",
 }
 # Verb endings, as the tokenizer's pairs.

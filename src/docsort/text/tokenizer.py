@@ -65,7 +65,8 @@ def _split(
     Each document must end with a separator. `run` is the kind of the open token.
     """
     at = written = character_start = np.uint64(0)
-    run, n_characters, last_mark, awaits_consonant = SEPARATOR, 0, 0, False
+    run, last_mark = np.int64(SEPARATOR), np.int64(0)
+    n_characters, awaits_consonant = 0, False
     for document in range(len(document_ends)):
         end = np.uint64(document_ends[document])
         while at < end:
@@ -96,12 +97,12 @@ def _split(
                 continue
             leads = kind == LEADING_VOWEL
             if leads:
-                kind = SOUTHEAST_ASIAN
+                kind = np.int64(SOUTHEAST_ASIAN)
             if kind != run:
                 if run != SEPARATOR:
                     bounds[written] = start
                     written += _U1
-                run = SEPARATOR
+                run = np.int64(SEPARATOR)
                 if kind == EMOJI or (kind == PUNCTUATION and punctuation and code != last_mark):
                     bounds[written], bounds[written + _U1] = start, at
                     written += _U2
