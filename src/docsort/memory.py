@@ -24,7 +24,7 @@ def available_memory() -> float:
     with suppress(OSError, ValueError):
         limit = int((_CONTAINER / "memory.max").read_text())
         free = min(free, limit - psutil.Process().memory_info().rss)
-    return free
+    return max(free, 0)
 
 
 def check_memory(needed: float, work: str, way_out: str, available: float | None = None) -> None:

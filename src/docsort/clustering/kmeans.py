@@ -21,6 +21,8 @@ METRICS = ("cosine", "euclidean")
 # Starts are tried on this many rows. Lloyd's rounds, which split over shards, bring in the rest.
 SEARCH_ROWS = 50_000
 MAX_ITER = 300
+# Among millions of rows a few keep moving for a hundred rounds, to no measurable gain.
+_SETTLED = 0.001
 # For each centre and term: the sums and the centres, and each thread's own copy of them.
 _BYTES_PER_CELL, _BYTES_PER_THREAD = 24, 12
 
@@ -43,7 +45,8 @@ def kmeans(
 
     Seeds come from k-means++, or are drawn more than `d_min` apart when that is given. Rows should
     be in fingerprint order (see `distinct_rows`), which makes the first SEARCH_ROWS a fair sample.
-    A run ends when a pass moves no more than the share `tol` of the rows.
+    A run ends when a pass moves no more than the share `tol` of the rows, which past SEARCH_ROWS
+    is at least one in a thousand.
     """
     check_choice("k-means metric", metric, METRICS)
     for name, count in (("n_clusters", n_clusters), ("n_init", n_init), ("max_iter", max_iter)):
@@ -74,15 +77,16 @@ def kmeans(
     with serial_blas():
         starts = thread_map(start, np.random.default_rng(seed).spawn(n_init))
     labels, _, n_iter = max(starts, key=lambda improved: improved.objective)
+    centres = None
     if n_rows > n_searched:
         centres = totals_of(matrix[:n_searched], labels, n_clusters, sample_weights).centres(metric)
         labels = np.concatenate([labels, nearest_centres(matrix[n_searched:], centres, metric)])
         run_round = partial(lloyd_round, matrix, metric=metric, weights=weights)
-        labels, n_rounds = lloyd(run_round, centres, labels, metric, max_iter, tol)
+        labels, centres, n_rounds = lloyd(run_round, centres, labels, metric, max_iter, tol)
         n_iter += n_rounds
     totals = totals_of(matrix, labels, n_clusters, weights)
     sum_of_squares = 0 if spherical else (weights * squared_norms(matrix)).sum()
-    return partition_of(labels, totals, sum_of_squares, metric, n_iter)
+    return partition_of(labels, centres, totals, sum_of_squares, metric, n_iter)
 
 
 def rows_searched(n_clusters: int) -> int:
@@ -161,26 +165,36 @@ def lloyd(
     metric: str,
     max_iter: int = MAX_ITER,
     tol: float = 0.0,
-) -> tuple[Labels, int]:
-    """Assign and re-centre until at most the share `tol` moves, or a round would empty a group."""
+) -> tuple[Labels, np.ndarray, int]:
+    """Assign and re-centre until at most the share `tol` moves, or a round would empty a group.
+
+    Returns the labels, the centres that gave them, and the number of rounds.
+    """
+    used = centres
     for n_rounds in range(1, max_iter + 1):
         moved, totals = run_round(centres, labels)
         if not totals.weights.all():
             break
-        labels, centres = moved, totals.centres(metric)
-        if n_rounds > 1 and totals.n_moved <= tol * totals.n_rows:
+        labels, used, centres = moved, centres, totals.centres(metric)
+        if n_rounds > 1 and totals.n_moved <= max(tol, _SETTLED) * totals.n_rows:
             break
-    return labels, n_rounds
+    return labels, used, n_rounds
 
 
 def partition_of(
-    labels: np.ndarray, totals: Totals, sum_of_squares: float, metric: str, n_iter: int
+    labels: np.ndarray,
+    centres: np.ndarray | None,
+    totals: Totals,
+    sum_of_squares: float,
+    metric: str,
+    n_iter: int,
 ) -> Partition:
-    """`sum_of_squares` is that of all the rows; only Euclidean inertia needs it."""
+    """`centres` default to the groups' own. Only Euclidean inertia needs `sum_of_squares`."""
     group_squares = squared_norms(totals.sums)
     if metric == "cosine":
         inertia = totals.weights.sum() - np.sqrt(group_squares).sum()
     else:
         inertia = sum_of_squares - (group_squares / totals.weights).sum()
     evidence = {"iterations": n_iter, "inertia": max(float(inertia), 0.0)}
-    return Partition(labels, totals.centres(metric), metric, evidence=evidence)
+    centres = totals.centres(metric) if centres is None else centres
+    return Partition(labels, centres, metric, evidence=evidence)

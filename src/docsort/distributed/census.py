@@ -19,7 +19,7 @@ from docsort.progress import counted, stage
 from docsort.tasks.cluster_model import text_hashes
 
 SAMPLE_CHARACTERS = 100_000_000
-_BYTES_PER_DOCUMENT = 80  # The census, and the sorts made of it.
+_BYTES_PER_DOCUMENT = 100  # The census, and the sorts made of it.
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 Label = str | tuple[str, ...]

@@ -83,7 +83,7 @@ class _Anchors(NamedTuple):
 def cluster_shards(
     shards: Shards, request: Request, scheduler: Any, n_jobs: int | None, notices: list[str]
 ) -> ShardedClustering:
-    with running_on(scheduler) as runner:
+    with running_on(scheduler, shards) as runner:
         census = take_census(runner, shards)
         positions = census.sample(request.sample_size())
         stage("Reading a sample")
@@ -123,6 +123,8 @@ def _fit_and_assign(
     anchors = _anchors(sample, partition.labels)
     everything = census.split(np.ones(len(census), bool))
     groups, n_strays = _assign(runner, census, everything, model.predict, anchors)
+    # The model remembers where the sample's own strays went, so those were not counted.
+    n_strays += int(np.isin(census.hashes, census.hashes[positions[sample.strays]]).sum())
     return _Found(groups, n_strays, positions, sample, partition, encoded)
 
 

@@ -76,7 +76,7 @@ class ShardedClustering:
         census = self._census
         check_table_output(path, census.shards.paths, self._scheduler)
         stage("Writing the table")
-        with running_on(self._scheduler) as runner:
+        with running_on(self._scheduler, census.shards) as runner:
             step = partial(_write_groups, self._names)
             write_shards(runner, step, path, census.shards, census.split(self.assignments))
 

@@ -41,11 +41,15 @@ def kmeans(rows: ShardedRows, n_clusters: int, **options: Any) -> Partition:
         return runner.reduce(partial(_round, centres, metric), _merge_rounds, rows.parts, before)
 
     limits = {name: options[name] for name in ("max_iter", "tol") if name in options}
-    labels, n_rounds = whole.lloyd(run_round, found.prototypes, rows.split(first), metric, **limits)
+    labels, centres, n_rounds = whole.lloyd(
+        run_round, found.prototypes, rows.split(first), metric, **limits
+    )
     totals = runner.reduce(partial(_totals, n_clusters), Totals.plus, rows.parts, labels)
     squares = runner.reduce(_sum_of_squares, add, rows.parts)
     n_iter = found.evidence["iterations"] + n_rounds
-    return whole.partition_of(rows.join(labels).astype(np.int64), totals, squares, metric, n_iter)
+    return whole.partition_of(
+        rows.join(labels).astype(np.int64), centres, totals, squares, metric, n_iter
+    )
 
 
 def _round(centres: np.ndarray, metric: str, part: sparse.csr_matrix, before: np.ndarray) -> _Round:

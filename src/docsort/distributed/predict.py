@@ -15,7 +15,7 @@ from docsort.files.sizes import is_path
 from docsort.files.write import FilePath, TableWriter, table_writer, with_results
 from docsort.progress import collect_notices, counted, stage
 from docsort.tasks.load import load
-from docsort.tasks.predict import SortedBatch, count_blank, notice_unsorted, sorter
+from docsort.tasks.predict import SortedBatch, announced, count_blank, notice_unsorted, sorter
 from docsort.threads import use_threads
 
 _BATCH_SIZE = 10_000  # A batch holds a score for every class, and there may be thousands.
@@ -64,10 +64,10 @@ def predict(
         if scheduler is None and not isinstance(source, Shards):
             with table_writer(output) as writer:
                 batches = read_batches(source, text, title, id, batch_size=_BATCH_SIZE)
-                results = [_write_sorted(sort, writer, batches)]
+                results = [_write_sorted(sort, writer, announced(batches))]
         else:
             shards = read_shards(source, text, title, id)
-            with running_on(scheduler) as runner:
+            with running_on(scheduler, shards) as runner:
                 stage(f"Sorting {counted(len(shards), 'shard')}")
                 results = write_shards(runner, partial(_sort_shard, sort), output, shards)
         counts: Counter[str] = sum((names for names, _ in results), Counter())
@@ -93,5 +93,4 @@ def _write_sorted(
         writer.write(with_results(documents.table, **columns))
         counts.update(names)
         n_blank += count_blank(documents)
-        stage(f"Sorted {counted(counts.total(), 'document')}")
     return counts, n_blank

@@ -6,11 +6,12 @@ state, so Dask can run it again when a worker dies.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain
 from typing import Any, Protocol, TypeVar
 
 from docsort.errors import DocsortError, import_extra
+from docsort.files.shards import Shards
 from docsort.memory import available_memory
 from docsort.progress import collect_notices, notice, stage
 from docsort.threads import blocks, thread_count, thread_map, use_threads
@@ -20,6 +21,8 @@ Merge = Callable[[Result, Result], Result]
 
 WAIT_SECONDS = 30  # For the scheduler to answer, and again for its first worker.
 _MERGED_AT_ONCE = 4
+_SHARDS_AT_ONCE = 4  # More would take memory, and only wait for the interpreter.
+_LONG_SHARD_BYTES = 250e6
 
 
 class Runner(Protocol):
@@ -37,18 +40,26 @@ class Runner(Protocol):
 
 
 class LocalRunner:
-    """Takes `at_once` shards at a time; by default, one for each thread."""
+    """Takes up to `at_once` shards at a time, and shares the threads among them."""
 
-    def __init__(self, at_once: int | None = None) -> None:
+    def __init__(self, at_once: int = _SHARDS_AT_ONCE) -> None:
         self._at_once = at_once
 
     def map(self, step: Callable[..., Result], *lists: Sequence[Any]) -> list[Result]:
-        return thread_map(lambda items: step(*items), zip(*lists, strict=True))
+        n_threads = thread_count()
+        at_once = min(self._at_once, n_threads, len(lists[0]))
+
+        def run(items: tuple[Any, ...]) -> Result:
+            with use_threads(n_threads // at_once):
+                return step(*items)
+
+        with use_threads(at_once):
+            return thread_map(run, zip(*lists, strict=True))
 
     keep = map
 
     def reduce(self, step: Callable[..., Result], merge: Merge, *lists: Sequence[Any]) -> Result:
-        turns = blocks(len(lists[0]), self._at_once or thread_count())
+        turns = blocks(len(lists[0]), min(self._at_once, thread_count()))
         results = (self.map(step, *(items[turn] for items in lists)) for turn in turns)
         return reduce(merge, chain.from_iterable(results))
 
@@ -68,9 +79,11 @@ class DaskRunner:
 
     def reduce(self, step: Callable[..., Result], merge: Merge, *lists: Sequence[Any]) -> Result:
         futures = self.keep(step, *lists)
+        # Merges go first, or every shard's result would wait in memory for the last.
+        submit = partial(self._client.submit, pure=False, priority=1)
         while len(futures) > 1:  # A tree on the workers, so that only its root comes back.
             groups = blocks(len(futures), _MERGED_AT_ONCE)
-            futures = [self._client.submit(reduce, merge, futures[at], pure=False) for at in groups]
+            futures = [submit(reduce, merge, futures[group]) for group in groups]
         return futures[0].result()
 
     def keep(self, step: Callable[..., Any], *lists: Sequence[Any]) -> list[Any]:
@@ -102,10 +115,12 @@ def _run_and_listen(step: Callable[..., Result], *items: Any) -> tuple[Result, l
 
 
 @contextmanager
-def running_on(scheduler: Any) -> Iterator[Runner]:
+def running_on(scheduler: Any, shards: Shards) -> Iterator[Runner]:
     """A runner for a scheduler's address, a `dask.distributed.Client`, or None for this process."""
     if scheduler is None:
-        yield LocalRunner()
+        # Ctrl-C waits for the shards that are on other threads, so long ones stay on this one.
+        is_long = max(shard.size for shard in shards) > _LONG_SHARD_BYTES
+        yield LocalRunner(at_once=1) if is_long else LocalRunner()
         return
     distributed = import_extra("distributed", "dask")
     import dask

@@ -41,7 +41,7 @@ _LANGUAGE_SAMPLE = 2000
 def learn_from_shards(shards: Shards, recipe: Recipe, scheduler: Any) -> Classifier:
     if shards[0].columns.label is None:
         raise DocsortError(NO_LABELS)
-    with running_on(scheduler) as runner:
+    with running_on(scheduler, shards) as runner:
         census = take_census(runner, shards)
         entries = clean_labels(census.labels, recipe.separator)
         is_labelled = np.array([entry is not None for entry in entries])[census.label_ids]

@@ -39,8 +39,8 @@ def tally_words(texts: list[str], settings: TextSettings) -> Tally:
     documents[first_forms] = document_frequencies(counts)
     words = pl.DataFrame(
         {
-            "term": pl.Series(form_terms, dtype=pl.String),
             "form": pl.Series(tokens.forms, dtype=pl.String),
+            "term": pl.Series(form_terms, dtype=pl.String),
             "uses": tally(tokens.ids, len(tokens.forms)),
             "documents": documents,
         }
@@ -50,7 +50,8 @@ def tally_words(texts: list[str], settings: TextSettings) -> Tally:
 
 def merge_tallies(first: Tally, second: Tally) -> Tally:
     """Their sum, without the rarest terms if it has grown past MOST_TALLIED."""
-    words = pl.concat([first.words, second.words]).group_by("term", "form").sum()
+    both = pl.concat([first.words, second.words]).group_by("form")
+    words = both.agg(pl.col.term.first(), pl.col.uses.sum(), pl.col.documents.sum())
     if words.height <= MOST_TALLIED:
         return Tally(words, first.is_pruned or second.is_pruned)
     frequencies = words.select(pl.col.documents.sum().over("term")).to_series()

@@ -34,6 +34,10 @@ class Shard:
     wanted: tuple[str, ...]
     source: str
 
+    @property
+    def size(self) -> float:
+        return sum(piece.size for piece in self.pieces)
+
     def tables(self, n_rows: int | None = None) -> Iterator[pl.DataFrame]:
         """The rows, about SHARD_BYTES at a time. `n_rows` is how many an earlier reading found."""
         waiting, size, n_read = [], 0.0, 0

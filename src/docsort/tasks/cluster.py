@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 STREAMED_METHODS = ("auto", "kmeans", "c3m")
 METHODS = ("auto", "kmeans", "kmedoids", "agglomerative", "top-down", "c3m")
 _OWN_PARAMETERS = {"matrix", "n_clusters", "seed", "weights"}
-_BYTES_PER_CHARACTER = 6
+_BYTES_PER_CHARACTER = 5
 
 
 def cluster(

@@ -35,13 +35,11 @@ def sort_batches(
 ) -> Iterator[SortedBatch]:
     """Sort each batch. One notice at the end counts the documents that were left unsorted."""
     sort = sorter(model, min_confidence, rules, explain)
-    n_done = n_blank = n_unsorted = 0
-    for batch in map(sort, batches):
-        n_done += len(batch.documents)
+    n_blank = n_unsorted = 0
+    for batch in map(sort, announced(batches)):
         n_blank += count_blank(batch.documents)
         n_unsorted += batch.names.count("")
         yield batch
-        stage(f"Sorted {counted(n_done, 'document')}")
     notice_unsorted(n_blank, n_unsorted, min_confidence)
 
 
@@ -58,6 +56,15 @@ def sorter(
             "classifier: train one on the cluster_label column."
         )
     return partial(_assigned, model)
+
+
+def announced(batches: Iterable[Documents]) -> Iterator[Documents]:
+    """The batches, with progress reported as each is finished with."""
+    n_done = 0
+    for documents in batches:
+        yield documents
+        n_done += len(documents)
+        stage(f"Sorted {counted(n_done, 'document')}")
 
 
 def count_blank(documents: Documents) -> int:

@@ -37,7 +37,7 @@ MAX_CLASSES = 2_000
 # Terms of each kind times classes. It bounds the model, and the few copies that training makes.
 MAX_WEIGHTS = 15_000_000
 # The memory that training takes, for each character of text that it holds at once.
-BYTES_PER_CHARACTER = {"auto": 20, "knn": 6, **dict.fromkeys(BAYES_VARIANTS, 4)}
+BYTES_PER_CHARACTER = {"auto": 28, "knn": 8, **dict.fromkeys(BAYES_VARIANTS, 5)}
 
 
 @dataclass(frozen=True)
