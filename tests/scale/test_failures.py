@@ -73,12 +73,16 @@ def test_a_failed_run_leaves_the_earlier_output(table, model, scheduler, tmp_pat
 
 
 def test_an_interrupted_run_leaves_no_output(folder, model, client, tmp_path, monkeypatch):
-    def interrupted(futures):
-        futures[0].result()
+    from distributed import Future
+
+    result = Future.result
+
+    def interrupted(future):
+        result(future)
         assert [path.suffix for path in tmp_path.iterdir()] == [".partial"]
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(client, "gather", interrupted)
+    monkeypatch.setattr(Future, "result", interrupted)
     with pytest.raises(KeyboardInterrupt):
         predict(model, folder, tmp_path / "out.csv", scheduler=client)
     assert not list(tmp_path.glob("[!.]*"))

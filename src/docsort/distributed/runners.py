@@ -72,7 +72,8 @@ class DaskRunner:
         self._client = client
 
     def map(self, step: Callable[..., Result], *lists: Sequence[Any]) -> list[Result]:
-        answers = self._client.gather(self._submit(_run_and_listen, step, lists))
+        # Not `gather`, which answers Ctrl-C with a traceback for each shard.
+        answers = [future.result() for future in self._submit(_run_and_listen, step, lists)]
         for message in dict.fromkeys(message for _, said in answers for message in said):
             notice(message)
         return [result for result, _ in answers]
