@@ -41,10 +41,12 @@ def _coined(ranks: np.ndarray) -> pl.Series:
 
 
 def batches(
-    corpora: Path, count: int, seed: int = 0, sources: Sequence[str] = SOURCES
+    corpora: Path, count: int, seed: int = 0, sources: Sequence[str] = SOURCES, n_classes: int = 100
 ) -> Iterator[pl.DataFrame]:
     """Tables of `id`, `text` and `label`, with `count` rows in all and classes equally likely."""
     sentences = sentences_of(corpora, sources)
+    largest = sentences["label"].value_counts().top_k(n_classes, by=["count", "label"])
+    sentences = sentences.filter(pl.col.label.is_in(largest["label"].to_list()))
     sizes = sentences["label"].rle().struct.field("len").to_numpy().astype(np.int64)
     starts = np.cumsum(sizes) - sizes
     for first in range(0, count, BATCH_SIZE):
@@ -63,9 +65,9 @@ def batches(
 
 
 def documents(
-    corpora: Path, count: int, seed: int = 0, sources: Sequence[str] = SOURCES
+    corpora: Path, count: int, seed: int = 0, sources: Sequence[str] = SOURCES, n_classes: int = 100
 ) -> pl.DataFrame:
-    return pl.concat(batches(corpora, count, seed, sources))
+    return pl.concat(batches(corpora, count, seed, sources, n_classes))
 
 
 def write_shards(

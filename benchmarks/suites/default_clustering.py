@@ -9,7 +9,7 @@ import polars as pl
 
 import docsort
 from benchmarks.harness import Bench
-from benchmarks.scripts import lsa_recipe as recipe
+from benchmarks.scripts import with_sklearn as recipe
 from docsort.embedding.encoder import load_encoder
 from docsort.metrics import ami, ari
 
@@ -35,7 +35,7 @@ def bench_quality(bench: Bench) -> None:
         count = len(set(gold))
         given = [docsort.cluster(texts, count, seed=seed).assignments for seed in SEEDS]
         free = [docsort.cluster(texts, seed=seed).assignments for seed in SEEDS]
-        peer = [recipe.lsa_recipe(texts, count, seed) for seed in SEEDS]
+        peer = [recipe.cluster(texts, count, seed) for seed in SEEDS]
         columns.append(
             {
                 "docsort, k given: AMI": np.mean([ami(gold, found) for found in given]),
@@ -74,13 +74,13 @@ def bench_speed(bench: Bench) -> None:
     for name, work in {
         "docsort.cluster": lambda: docsort.cluster(texts).assignments,
         "docsort.cluster, k = 20": lambda: docsort.cluster(texts, 20).assignments,
-        "LSA recipe, k = 20": lambda: recipe.lsa_recipe(texts, 20),
+        "LSA recipe, k = 20": lambda: recipe.cluster(texts, 20),
     }.items():
         timed = bench.time(work)
         rows.append((name, timed.seconds, ami(gold, timed.result)))
     for name, arguments in {
         "docsort cluster -k 20": ("-m", "docsort", "cluster", source, "-k", 20, "-o", output),
-        "LSA recipe as a script": (Path(recipe.__file__), source, 20, output),
+        "LSA recipe as a script": (Path(recipe.__file__), "cluster", source, output, 20),
     }.items():
         seconds = min(bench.python(*arguments).seconds for _ in range(bench.repeats))
         rows.append((name, seconds, ami(gold, pl.read_csv(output)["cluster"].to_numpy())))

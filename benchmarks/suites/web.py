@@ -83,7 +83,7 @@ def bench_map(bench: Bench) -> None:
     )
     rows = []
     with (
-        _server("docsort", "explore", source, "--no-browser") as (port, _),
+        running_server("docsort", "explore", source, "--no-browser") as (port, _),
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -119,7 +119,7 @@ def bench_requests(bench: Bench) -> None:
             (__name__, saved, "plain"),
             (__name__, saved, "ours"),
         ):
-            with _server(*command, warm=True) as (port, _):
+            with running_server(*command, warm=True) as (port, _):
                 rates.append([_load(port, texts, n, RATE_SECONDS).rate for n in (1, 32)])
         rows += [
             [name, clients, ours, plain, ours / plain, inside, ours / inside]
@@ -150,7 +150,7 @@ def bench_soak(bench: Bench) -> None:
         slow = 1000 * np.percentile(load.latencies, 99)
         rows.append([phase, len(load.answers), wrong, slow, process.memory_info().rss / 1e6])
 
-    with _server("docsort", "serve", path, warm=True) as (port, process):
+    with running_server("docsort", "serve", path, warm=True) as (port, process):
         for part in range(1, 5):
             record(f"32 clients, quarter {part}", _load(port, texts, 32, SOAK_SECONDS / 4))
         record("1 client", _load(port, texts, 1, 1))
@@ -176,7 +176,7 @@ def _trained(bench: Bench, name: str) -> tuple[Any, list[str], list[dict[str, An
 
 
 @contextmanager
-def _server(*arguments: object, warm: bool = False) -> Iterator[tuple[int, psutil.Process]]:
+def running_server(*arguments: object, warm: bool = False) -> Iterator[tuple[int, psutil.Process]]:
     """A module's server on a free loopback port."""
     command = [sys.executable, "-m", *map(str, arguments), "--port", "0"]
     with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as process:

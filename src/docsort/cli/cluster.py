@@ -116,7 +116,7 @@ def cluster(
         if report:
             from docsort.report.write import write_report
 
-            write_report(in_memory, report)
+            write_report(found, report)
         scores = found.scores() if json or in_memory.documents.labels else {}
     if json:
         print_json(found.to_dict() | {"scores": scores})

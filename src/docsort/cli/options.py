@@ -9,7 +9,7 @@ _COLUMNS = "Columns"
 _RUN = "Running"
 
 Source = Annotated[
-    str, Argument(metavar="FILE", help="A table, a text file, a folder, or - for standard input.")
+    str, Argument(metavar="FILE", help="A table, text file, folder or glob; - is standard input.")
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file saved by docsort.")]
 Text = Annotated[

@@ -11,14 +11,14 @@ from docsort.threads import thread_map
 _LEAVES_PER_GROUP = 8  # On average; large groups get more.
 _FEWEST_LEAVES = 64
 _ROWS_PER_LEAF = 3
-# On centred vectors this link gives even themes, where Ward's gathers the leftovers into one.
-_LINK = Link("centroid", "cosine")
+# Ward's link keeps outliers from becoming subgroups, but would gather unrelated groups in one theme.
+_WITHIN, _BETWEEN = Link("ward", "euclidean"), Link("centroid", "cosine")
 
 
-def _merges(vectors: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _merges(link: Link, vectors: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     sizes = np.bincount(labels)
     means = group_sums(vectors, labels, len(sizes)) / sizes[:, None].astype(np.float32)
-    pairs, heights = _LINK.merge_means(means, sizes)
+    pairs, heights = link.merge_means(means, sizes)
     return pairs, np.maximum.accumulate(heights)
 
 
@@ -33,7 +33,7 @@ def nest(vectors: np.ndarray, labels: np.ndarray, seed: int) -> tuple[np.ndarray
         if count < 2:
             return np.zeros(len(rows), np.int64), np.empty((0, 2), np.int64), np.empty(0)
         parts = kmeans(vectors[rows], count, seed=seed, n_init=1, tol=0.01).labels
-        return parts, *_merges(vectors[rows], parts)
+        return parts, *_merges(_WITHIN, vectors[rows], parts)
 
     leaves, firsts, pairs, heights = np.empty(len(labels), np.int64), [0], [], []
     for rows, (parts, own_pairs, own_heights) in zip(
@@ -45,7 +45,7 @@ def nest(vectors: np.ndarray, labels: np.ndarray, seed: int) -> tuple[np.ndarray
         firsts.append(firsts[-1] + len(own_pairs) + 1)
     below = np.concatenate(heights)
     order = np.argsort(below, kind="stable")
-    top_pairs, above = _merges(vectors, labels)
+    top_pairs, above = _merges(_BETWEEN, vectors, labels)
     all_pairs = np.vstack([np.vstack(pairs)[order], np.array(firsts)[top_pairs]])
-    all_heights = np.concatenate([below[order], below.max(initial=0) + above])
+    all_heights = np.concatenate([below[order] / below.max(initial=1), 1 + above])
     return linkage_from_pairs(all_pairs, all_heights), leaves
