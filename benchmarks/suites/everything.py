@@ -72,7 +72,7 @@ def _commands(bench: Bench, table: pl.DataFrame, query: str) -> dict[str, tuple[
     }
 
     def seconds(*arguments: object) -> float:
-        return min(bench.python(*arguments).seconds for _ in range(3 if len(table) < 1000 else 1))
+        return min(bench.python(*arguments).seconds for _ in range(2 if len(table) < 1000 else 1))
 
     return {
         job: (

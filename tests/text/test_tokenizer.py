@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from docsort.text import characters as kinds
 from docsort.text import tokenizer
-from docsort.text.lexicon import Lexicon, as_pieces
+from docsort.text.lexicon import Lexicon, as_pieces, sorted_words
 from docsort.text.tokenizer import tokenize, utf8
 from docsort.threads import use_threads
 
@@ -92,3 +92,16 @@ def test_the_lexicon_never_merges_two_words_while_it_grows(spellings):
 
 def test_a_huge_word_stays_whole():
     assert words(["x" * 1_000_000 + " y"]) == [["x" * 1_000_000, "y"]]
+
+
+@given(
+    st.lists(
+        st.builds(
+            str.__add__, st.sampled_from(["", "a" * 7, "é" * 8]), st.text("abé東", max_size=9)
+        )
+    )
+)
+def test_sorted_words_agrees_with_python(spellings):
+    distinct, places = sorted_words(spellings)
+    assert distinct == sorted(set(spellings) - {""})
+    assert [[*distinct, ""][place] for place in places] == spellings

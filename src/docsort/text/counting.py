@@ -60,22 +60,25 @@ def count_matrix(
     """How often each row's `ids` map to each column. Ids that map below zero are not counted."""
     indptr = np.zeros(len(offsets), np.int32)
 
-    def count_range(rows: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    # Room for every token. Each range fills the start of its own stretch, and the rest is never
+    # touched, so it costs no memory.
+    columns, counts = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.float32)
+
+    def count_range(rows: tuple[int, int]) -> None:
         first, last = rows
-        n_tokens = offsets[last] - offsets[first]
-        columns, counts = np.empty(n_tokens, np.int32), np.empty(n_tokens, np.float32)
-        ends = indptr[first + 1 : last + 1]
-        entry_of = np.zeros(n_columns, np.uint32)
-        _count(ids, offsets[first : last + 1], column_of, entry_of, columns, counts, ends)
-        filled = ends[-1] if last > first else 0
-        return columns[:filled], counts[:filled]
+        out = columns[offsets[first] :], counts[offsets[first] :], indptr[first + 1 : last + 1]
+        _count(ids, offsets[first : last + 1], column_of, np.zeros(n_columns, np.uint32), *out)
 
     ranges = row_ranges(offsets)
-    columns, counts = zip(*thread_map(count_range, ranges), strict=True)
+    thread_map(count_range, ranges)
     for first, last in ranges[1:]:
+        size = indptr[last] if last > first else 0
+        for array in (columns, counts):
+            array[indptr[first] :][:size] = array[offsets[first] :][:size]
         indptr[first + 1 : last + 1] += indptr[first]
-    parts = np.concatenate(counts), np.concatenate(columns), indptr
-    return sparse.csr_matrix(parts, shape=(len(offsets) - 1, n_columns))
+    for array in (columns, counts):
+        array.resize(indptr[-1], refcheck=False)
+    return sparse.csr_matrix((counts, columns, indptr), shape=(len(offsets) - 1, n_columns))
 
 
 @kernel

@@ -117,8 +117,44 @@ class Lexicon:
         """Add the words of `other`, and return their ids here."""
         return self.add(other._spellings, other._places[: other._n_words])
 
+    def openings(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's first and second piece, as numbers that sort as the bytes do."""
+        starts, stops = self._places[: self._n_words].T
+        second = self._spellings[(starts >> 3) + 1] * (stops - starts > 8)
+        return self._spellings[starts >> 3].byteswap(), second.byteswap()
+
     def words(self) -> list[str]:
         spelled = self._spellings.view(np.uint8)[: self._places[self._n_words, 0]]
         keep = spelled != 0
         keep[self._places[: self._n_words, 1]] = True
         return spelled[keep].tobytes().decode().split("\0")[:-1]
+
+
+def sorted_words(words: list[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct non-empty `words` in code order, and each word's place there, or -1 if empty."""
+    joined = "\0".join([*words, ""]).encode()
+    bounds = np.zeros((len(words), 2), np.uint32)
+    bounds[:, 1] = np.flatnonzero(np.frombuffer(joined, np.uint8) == 0)
+    bounds[1:, 0] = bounds[:-1, 1] + 1
+    filled = np.flatnonzero(bounds[:, 1] > bounds[:, 0])
+    lexicon = Lexicon(len(filled) // 2)
+    ids = lexicon.add(as_pieces(joined), bounds[filled])
+    first_pieces, second_pieces = lexicon.openings()
+    positions = np.empty(len(first_pieces), np.int64)
+    positions[ids] = filled
+    # Integers settle the order of the first 16 bytes, and Python that of the few words left tied.
+    order = np.argsort(first_pieces)
+    same = np.diff(first_pieces[order]) == 0
+    among = order[tied := _ends_of(same)]
+    order[tied] = among[np.lexsort((second_pieces[among], first_pieces[among]))]
+    among = order[tied := _ends_of(same & (np.diff(second_pieces[order]) == 0))]
+    order[tied] = sorted(among.tolist(), key=lambda word: words[positions[word]])
+    ranks, places = np.empty(len(order), np.int32), np.full(len(words), -1, np.int32)
+    ranks[order] = np.arange(len(order))
+    places[filled] = ranks[ids]
+    return list(map(words.__getitem__, positions[order].tolist())), places
+
+
+def _ends_of(pairs: np.ndarray) -> np.ndarray:
+    """The positions at either end of each marked pair of neighbours."""
+    return np.flatnonzero(np.append(pairs, False) | np.append(False, pairs))

@@ -20,6 +20,7 @@ from docsort.text.counting import (
     worth_keeping,
 )
 from docsort.text.language import detect_language
+from docsort.text.lexicon import sorted_words
 from docsort.text.ngrams import Grams, Symbols, fit_grams
 from docsort.text.settings import TextSettings
 from docsort.text.spelling import Spelling, alphabet_of, spell_out
@@ -66,11 +67,12 @@ class TermSpace:
 
     @cached_property
     def _ids(self) -> dict[str, int]:
-        return _numbered(self.terms)
+        return dict(zip(self.terms, range(len(self.terms)), strict=True)) | {"": DROPPED}
 
     def term_ids(self, forms: list[str]) -> np.ndarray:
         """Each form's place in `terms`; UNKNOWN for a new word, DROPPED for a stop word."""
-        return _look_up(terms_of(forms, self.settings), self._ids)
+        places = map(self._ids.get, terms_of(forms, self.settings), repeat(UNKNOWN))
+        return np.fromiter(places, np.int32, len(forms))
 
     def count(
         self, texts: Sequence[str] | Tokens, term_ids: np.ndarray | None = None
@@ -166,8 +168,8 @@ def fit_space(
 
 def numbered_terms(form_terms: list[str]) -> tuple[list[str], np.ndarray]:
     """The distinct terms, sorted, and each form's place among them."""
-    terms = sorted(set(form_terms) - {""})
-    return terms, _look_up(form_terms, _numbered(terms))
+    terms, places = sorted_words(form_terms)
+    return terms, np.where(places < 0, DROPPED, places)
 
 
 def terms_to_keep(frequencies: np.ndarray, n_documents: int, settings: TextSettings) -> np.ndarray:
@@ -190,16 +192,6 @@ def word_symbols(tokens: Tokens, term_ids: np.ndarray) -> Symbols:
 
 def _as_tokens(texts: Sequence[str] | Tokens, settings: TextSettings) -> Tokens:
     return texts if isinstance(texts, Tokens) else tokenize(texts, punctuation=settings.punctuation)
-
-
-def _numbered(terms: list[str]) -> dict[str, int]:
-    ids = dict(zip(terms, range(len(terms)), strict=True))
-    ids[""] = DROPPED
-    return ids
-
-
-def _look_up(terms: list[str], ids: dict[str, int]) -> np.ndarray:
-    return np.fromiter(map(ids.get, terms, repeat(UNKNOWN)), np.int32, len(terms))
 
 
 def _side_by_side(blocks: list[sparse.csr_matrix]) -> sparse.csr_matrix:

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import filterfalse
 
 import Stemmer
 
@@ -21,16 +22,17 @@ _LONGEST_STEMMED = 100  # Some stemmers take quadratic time, and nothing longer 
 
 def fold(forms: list[str], language: str | None = None) -> list[str]:
     """Forms in one spelling: NFKC, case-folded, without invisible characters."""
-    if not forms:
-        return []
-    joined = "\0".join(forms)
-    if not joined.isascii():
-        # Form by form, since those that are normal already pass a quick check.
-        normalized = [unicodedata.normalize("NFKC", form) for form in forms]
-        joined = _UNSPELLED.sub("", "\0".join(normalized)).replace("İ", "i")
     if language == "tr":
-        joined = joined.replace("I", "ı")
-    return joined.casefold().split("\0")
+        return _fold_together(forms, dotless=True)
+    others = iter(_fold_together(list(filterfalse(str.isascii, forms)), dotless=False))
+    return [form.lower() if form.isascii() else next(others) for form in forms]
+
+
+def _fold_together(forms: list[str], dotless: bool) -> list[str]:
+    # Normalised form by form, since those that are normal already pass a quick check.
+    joined = "\0".join(map(partial(unicodedata.normalize, "NFKC"), forms))
+    joined = _UNSPELLED.sub("", joined).replace("İ", "i")
+    return (joined.replace("I", "ı") if dotless else joined).casefold().split("\0")[: len(forms)]
 
 
 @lru_cache(maxsize=64)
@@ -58,7 +60,8 @@ def terms_of(forms: list[str], settings: TextSettings) -> list[str]:
     if algorithm is None:
         return words
     # A stemmer serves one thread, and its cache only slows down words that are all distinct.
-    stem = Stemmer.Stemmer(algorithm, 0).stemWord
-    extra = set(map(stem, _dropped(settings.language, False, settings.extra_stop_words)))
-    stems = [(stem(word) or word) if len(word) < _LONGEST_STEMMED else word for word in words]
+    stem = Stemmer.Stemmer(algorithm, 0).stemWords
+    extra = set(stem(_dropped(settings.language, False, settings.extra_stop_words)))
+    stems = stem([word if len(word) < _LONGEST_STEMMED else "" for word in words])
+    stems = [term or word for term, word in zip(stems, words, strict=True)]
     return ["" if term in extra else term for term in stems] if extra else stems

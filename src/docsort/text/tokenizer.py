@@ -119,6 +119,13 @@ def _split(
         token_ends[document] = written >> _U1
 
 
+@kernel
+def _renumber(ids: np.ndarray, start: int, stop: int, numbers: np.ndarray, target: int) -> None:
+    """Move ids[start:stop] down to `target`, under their new `numbers`."""
+    for step in range(np.uint64(stop - start)):
+        ids[np.uint64(target) + step] = numbers[np.uint32(ids[np.uint64(start) + step])]
+
+
 def tokenize(texts: Sequence[str], *, punctuation: bool = False, spans: bool = False) -> Tokens:
     """Split texts into words. With `punctuation`, marks and line breaks are tokens too.
 
@@ -138,34 +145,35 @@ def tokenize(texts: Sequence[str], *, punctuation: bool = False, spans: bool = F
     n_parts = min(len(batches), max(thread_count(), n_characters // _PART_CHARACTERS))
     offsets = np.zeros(len(texts) + 1, np.int64)
 
-    def read_part(part: int) -> tuple[Lexicon, list[np.ndarray], list[np.ndarray]]:
+    # No text has more tokens than characters. Room that stays untouched costs no memory.
+    ids = np.empty(n_characters, np.int32)
+
+    def read_part(part: int) -> tuple[Lexicon, slice, list[np.ndarray]]:
         # Distinct words grow more slowly than the text does.
-        lexicon = Lexicon(int((n_characters / n_parts) ** 0.7) + 8)
-        ids, places = [], []
+        lexicon, places = Lexicon(int((n_characters / n_parts) ** 0.7) + 8), []
         mine = batches[part * len(batches) // n_parts : (part + 1) * len(batches) // n_parts]
+        start = filled = int(ends[mine[0][0] - 1]) if mine[0][0] else 0
         for first, last in mine:
-            encoded = list(map(utf8, texts[first:last]))
+            encoded = [text.encode("utf-8", "surrogatepass") for text in texts[first:last]]
             sizes = np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1
             document_ends, token_ends = sizes.cumsum(), offsets[first + 1 : last + 1]
             text = as_pieces(b" ".join(encoded))
             flat = np.empty(16 * len(text), np.uint32)
             _split(text.view(np.uint8), document_ends, kinds, punctuation, flat, token_ends)
             bounds = flat[: 2 * token_ends[-1] if encoded else 0].reshape(-1, 2)
-            ids.append(lexicon.add(text, bounds))
+            ids[filled : filled + len(bounds)] = lexicon.add(text, bounds)
+            filled += len(bounds)
             token_ends[1:] -= token_ends[:-1].copy()
             if spans:
                 starts = np.repeat(document_ends - sizes, token_ends)
                 places.append((bounds - starts[:, None]).astype(np.int32))
-        return lexicon, ids, places
+        return lexicon, slice(start, filled), places
 
     parts = thread_map(read_part, range(n_parts))
-    lexicon = parts[0][0]
-    offsets.cumsum(out=offsets)
-    all_ids, filled = np.empty(offsets[-1], np.int32), 0
-    for part_lexicon, part_ids, _ in parts:
-        renumbered = None if part_lexicon is lexicon else lexicon.absorb(part_lexicon)
-        for ids in part_ids:
-            all_ids[filled : filled + len(ids)] = ids if renumbered is None else renumbered[ids]
-            filled += len(ids)
+    lexicon, filled = parts[0][0], parts[0][1].stop
+    for other, stretch, _ in parts[1:]:
+        _renumber(ids, stretch.start, stretch.stop, lexicon.absorb(other), filled)
+        filled += stretch.stop - stretch.start
+    ids.resize(filled, refcheck=False)
     all_spans = np.concatenate([batch for part in parts for batch in part[2]]) if spans else None
-    return Tokens(lexicon.words(), all_ids, offsets, all_spans)
+    return Tokens(lexicon.words(), ids, offsets.cumsum(), all_spans)
