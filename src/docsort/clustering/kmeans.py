@@ -15,11 +15,12 @@ from docsort.errors import DocsortError, check_choice, check_count
 from docsort.memory import check_memory
 from docsort.similarity.products import BLOCK_ROWS, block_times, group_sums, operand, serial_blas
 from docsort.similarity.rows import as_csr, squared_norms, unit_rows
-from docsort.threads import blocks, thread_count, thread_map
+from docsort.threads import blocks, thread_count, thread_map, use_threads
 
 METRICS = ("cosine", "euclidean")
 # Starts are tried on this many rows. Lloyd's rounds, which split over shards, bring in the rest.
 SEARCH_ROWS = 50_000
+_THREADED_ENTRIES = 50_000  # With fewer, threads spend their time waiting for the GIL.
 MAX_ITER = 300
 # Among millions of rows a few keep moving for a hundred rounds, to no measurable gain.
 _SETTLED = 0.001
@@ -74,7 +75,7 @@ def kmeans(
         labels[seeds] = np.arange(n_clusters)
         return hartigan.improve(labels, max_iter, tol)
 
-    with serial_blas():
+    with serial_blas(), use_threads(1 if sample.size < _THREADED_ENTRIES else None):
         starts = thread_map(start, np.random.default_rng(seed).spawn(n_init))
     labels, _, n_iter = max(starts, key=lambda improved: improved.objective)
     centres = None

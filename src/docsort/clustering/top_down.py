@@ -49,8 +49,10 @@ def top_down(
         if n_clusters is not None and len(pairs) + 1 >= _LEAVES_PER_CLUSTER * n_clusters:
             break
         part, weights = _used_columns(rows[members]), copies[members]
+        # The splits below the cut are only there for browsing, and get one start.
+        starts = n_init if n_clusters is None or len(pairs) + 1 < n_clusters else 1
         sides = kmeans(
-            part, 2, metric=metric, seed=seed, n_init=n_init, weights=weights, tol=0.002
+            part, 2, metric=metric, seed=seed, n_init=starts, weights=weights, tol=0.002
         ).labels
         pairs.append((leaf, len(pairs) + 1))
         heights.append(-negated)
