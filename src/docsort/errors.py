@@ -17,8 +17,16 @@ def import_extra(module: str, extra: str) -> ModuleType:
     except ImportError as error:
         raise DocsortError(
             f"This needs {module}, from docsort's {extra!r} extra. "
-            f'In the docsort folder, run: pip install ".[{extra}]"'
+            f"Run: pip install {_requirements_of(extra)}"
         ) from error
+
+
+def _requirements_of(extra: str) -> str:
+    """The extra's own packages, so that the command works wherever docsort was installed from."""
+    from importlib.metadata import requires
+
+    entries = (entry.partition(";") for entry in requires("docsort") or ())
+    return " ".join(f'"{name}"' for name, _, marker in entries if f"'{extra}'" in marker)
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:

@@ -38,6 +38,32 @@ def test_a_guessed_encoding_is_announced(saved, notices):
     assert "Windows-1252" in notices[0]
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("a naïve plan", "cp1252"),
+        ("résumé naïve", "cp1252"),
+        ("20°C is cold", "cp1252"),
+        ("Посылка не пришла", "cp1251"),
+        ("Paczka nie dotarła i proszę o zwrot pieniędzy. " * 6, "cp1250"),
+    ],
+)
+def test_code_pages_are_told_apart(saved, text, encoding):
+    assert read(saved("a.csv", f"id,text\n1,{text}\n", encoding)).texts == [text]
+
+
+@pytest.mark.parametrize("content", ["too slow\ntoo dear\n", "1,too slow\n2,too dear\n"])
+def test_a_short_first_row_taken_as_the_header_is_quoted(saved, notices, content):
+    read(saved("a.csv", content))
+    assert "too slow' as the header" in notices[0]
+
+
+def test_a_header_that_the_user_named_is_not_doubted(saved, notices):
+    question = "What could we do better next year?"
+    assert read(saved("a.csv", f"{question}\nless noise\n"), text=question).texts == ["less noise"]
+    assert not notices
+
+
 def test_values_stay_as_typed(saved):
     values = ["007", "1e3", "true", "NA", "null", "nan"]
     path = saved("[a].csv", "text,team\n" + "".join(f"x^y,{value}\n" for value in values))

@@ -64,7 +64,7 @@ def test_a_missing_extra_is_named(saved, tmp_path, monkeypatch):
     saved("a.pdf", PDF)
     saved("b.txt", "text")
     monkeypatch.setitem(sys.modules, "pypdf", None)
-    with pytest.raises(DocsortError, match="'documents' extra"):
+    with pytest.raises(DocsortError, match=r"""'documents' extra. Run: pip install "pypdf>=\d"""):
         read(tmp_path)
 
 

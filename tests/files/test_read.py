@@ -166,6 +166,18 @@ def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path, notices):
     assert "Reading sheet 'Data', and not 'Cover'." in notices
 
 
+@pytest.mark.parametrize(("text", "expected"), [(None, ["a", "b"]), ("Earlier", ["c"])])
+def test_a_cover_sheets_title_does_not_hide_the_answers(tmp_path, notices, text, expected):
+    sheets = {"Cover": ["Title", "Survey"], "Old": ["Earlier", "c"], "New": ["Answer", "a", "b"]}
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        for name, cells in sheets.items():
+            book.add_worksheet(name).write_column(0, 0, cells)
+        book.add_worksheet("Hidden").hide()
+    assert read(tmp_path / "a.xlsx", text=text).texts == expected
+    assert notices[0].startswith(f"Reading sheet {'Old' if text else 'New'!r}")
+    assert "'Hidden'" in notices[0]
+
+
 def test_a_far_off_cell_is_refused_before_it_fills_memory(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
         sheet = book.add_worksheet()

@@ -47,23 +47,24 @@ class Layout:
     rows: list[list[str]]
     header: int
     header_end: int
+    wanted: Collection[str]  # the column names that the user gave
 
-    def is_table(self, wanted: Collection[str], *, names_only: bool) -> bool:
+    def is_table(self, *, names_only: bool) -> bool:
         """Whether text of unknown format is a table, and not one document a line."""
         names = self.rows[0]
         widths = [len(row) for row in self.rows[1:] if row]
         if self.header or len(names) == 1:
-            return not (self.header or names_only) and has_name(names, wanted)
-        if has_name(names, wanted):
+            return not (self.header or names_only) and has_name(names, self.wanted)
+        if has_name(names, self.wanted):
             return 2 * widths.count(len(names)) >= len(widths) - 1
         brief = all(len(name.split()) <= 2 for name in names) and not self.padded
         # The sample may end inside its last row.
         return brief and not names_only and set(widths[:-1]) == {len(names)}
 
-    def has_doubtful_title(self, wanted: Collection[str]) -> bool:
+    def has_doubtful_title(self) -> bool:
         """Whether the lone cell above the header may head one column of sentences with commas."""
         names, above = self.rows[self.header], [row for row in self.rows[: self.header] if row]
-        if not above or len(above[0]) > 1 or (has_name(names, wanted) and not self.padded):
+        if not above or len(above[0]) > 1 or (has_name(names, self.wanted) and not self.padded):
             return False
         widths = {len(row) for row in self.rows[self.header : -1] if row}
         return self.padded or len(widths) > 1
@@ -74,7 +75,7 @@ def find_layout(text: TextIO, wanted: Collection[str], usual: str = ",") -> Layo
     sample = text.read(_SAMPLE_CHARACTERS)
     text.seek(0)
     layout = _layout(sample, _sniff(sample) or usual, wanted)
-    if layout and layout.has_doubtful_title(wanted):
+    if layout and layout.has_doubtful_title():
         return _layout(sample, _NO_SEPARATOR, wanted)
     return layout
 
@@ -93,11 +94,11 @@ def _layout(sample: str, separator: str, wanted: Collection[str]) -> Layout | No
     if padded:
         rows[header] = [name.strip().strip('"') for name in names]
     separator = separator if len(names) > 1 else _NO_SEPARATOR
-    return Layout(separator, padded, rows, header, ends[header])
+    return Layout(separator, padded, rows, header, ends[header], wanted)
 
 
 def read_delimited(text: TextIO, layout: Layout) -> Iterator[pl.DataFrame]:
-    names = column_names(layout.rows, layout.header)
+    names = column_names(layout.rows, layout.header, layout.wanted)
     for _ in range(layout.header_end):
         text.readline()
     parser = _Parser(text, layout, names)

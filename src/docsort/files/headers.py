@@ -9,7 +9,6 @@ from docsort.files.columns import USUAL_NAMES, name_key
 from docsort.progress import counted, notice
 
 HEADER_SEARCH_ROWS = 20
-_LONGEST_NAME = 4  # words; a longer one may be a survey's question, or no name at all
 
 Row = Sequence[Any]
 
@@ -20,8 +19,13 @@ def filled(row: Row) -> int:
 
 def has_name(row: Row, wanted: Collection[str]) -> bool:
     """Whether a cell is a column name that the user gave or that documents usually have."""
-    names = {*map(name_key, wanted), *USUAL_NAMES}
-    return any(isinstance(cell, str) and name_key(cell[:1000]) in names for cell in row)
+    return bool(names_in(row, (*wanted, *USUAL_NAMES)))
+
+
+def names_in(row: Row, names: Collection[str]) -> int:
+    """How many of the names are cells of the row."""
+    cells = {name_key(cell[:1000]) for cell in row if isinstance(cell, str)}
+    return sum(name_key(name) in cells for name in names)
 
 
 def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
@@ -49,14 +53,17 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
     return first
 
 
-def column_names(rows: Sequence[Row], header: int) -> list[str]:
+def column_names(rows: Sequence[Row], header: int, wanted: Collection[str]) -> list[str]:
     """Distinct names for the header's cells. Says what was passed over or renamed."""
     if above := [row for row in rows[:header] if filled(row)]:
         title = " ".join(map(cell_text, above[0])).strip()[:60]
         notice(f"Skipped {counted(len(above), 'row')} above the header, starting {title!r}.")
     given = [cell_text(cell) for cell in rows[header]]
-    if not has_name(given, ()) and any(len(cell.split()) > _LONGEST_NAME for cell in given):
-        notice("The first row is taken as the header. If it is a document, add a header above it.")
+    if not has_name(given, wanted):  # nothing tells a name from a short document
+        notice(
+            f"Taking the row {', '.join(given)[:60]!r} as the header. "
+            "If it is a document, add a header above it."
+        )
     names: dict[str, None] = {}
     for number, cell in enumerate(given, 1):
         name = cell if cell.strip() else f"column_{number}"

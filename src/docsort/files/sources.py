@@ -83,7 +83,7 @@ def _read_bytes(file: IO[bytes], suffix: str, wanted: Collection[str]) -> Iterat
     elif suffix in (".xlsx", ".xlsm"):
         raise DocsortError("It is not an xlsx workbook. If it is CSV, end its name in .csv.")
     else:
-        text = decoded(file)
+        text = decoded(file, prefer_western=True)
         if not codecs.lookup(text.encoding).name.startswith("utf"):
             notice(f"Reading the text as {text.encoding}. If it looks wrong, save it as UTF-8.")
         yield from _read_text(text, suffix, wanted)
@@ -98,7 +98,7 @@ def _read_text(text: TextIO, suffix: str, wanted: Collection[str]) -> Iterator[p
         return records.read_lines(text)
     if known:
         return read_delimited(text, layout)
-    if layout.is_table(wanted, names_only=suffix == ".txt"):
+    if layout.is_table(names_only=suffix == ".txt"):
         notice("Reading a table whose first row is its header.")
         return read_delimited(text, layout)
     if suffix != ".txt":

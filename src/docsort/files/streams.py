@@ -20,6 +20,9 @@ MAX_EXPANDED_BYTES = 256 * 2**20
 MAX_EXPANSION = 100
 
 _EXAMINED_BYTES = 8 * 2**20
+# In a file this short, one accent can sway the detector from Windows-1252 to a look-alike.
+_FEW_BYTES = 256
+_OTHER_LATIN = ("cp1250", "cp1254", "cp1257", "cp1258")
 
 
 @contextmanager
@@ -61,13 +64,15 @@ def checked_archive(file: IO[bytes]) -> zipfile.ZipFile:
     return archive
 
 
-def decoded(file: IO[bytes]) -> io.TextIOWrapper:
+def decoded(file: IO[bytes], *, prefer_western: bool = False) -> io.TextIOWrapper:
     """The file as text, with its line ends untouched."""
+    start = head(file, _EXAMINED_BYTES + 1)
+    unlikely = _OTHER_LATIN if prefer_western and len(start) < _FEW_BYTES else ()
     encoding = chardet.detect(
-        head(file, _EXAMINED_BYTES + 1),
+        start,
         max_bytes=_EXAMINED_BYTES,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=["utf-7"],
+        exclude_encodings=["utf-7", *unlikely],
     )["encoding"]
     # Only the start was examined: where it shows no encoding, the rest may still be UTF-8.
     return io.TextIOWrapper(file, "utf-8" if encoding in (None, "ascii") else encoding, newline="")

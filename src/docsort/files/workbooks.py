@@ -11,12 +11,13 @@ import polars as pl
 
 from docsort.errors import DocsortError
 from docsort.files.cells import as_text, table_of
+from docsort.files.columns import TEXT_NAMES
 from docsort.files.headers import (
     HEADER_SEARCH_ROWS,
     column_names,
     filled,
     find_header,
-    has_name,
+    names_in,
     notice_empty_rows,
 )
 from docsort.files.streams import checked_archive
@@ -34,7 +35,7 @@ _OTHER_FORMAT = "Write .csv or .parquet instead."
 
 
 def read_workbook(file: IO[bytes], wanted: Collection[str]) -> pl.DataFrame:
-    """The first visible sheet with a known column name, or else the one with most rows."""
+    """The visible sheet with the wanted columns, or a text column, or else the most rows."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     _check_extent(checked_archive(file))
@@ -42,18 +43,18 @@ def read_workbook(file: IO[bytes], wanted: Collection[str]) -> pl.DataFrame:
     try:
         book = CalamineWorkbook.from_filelike(file)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        chosen = ""
+        chosen, best = "", (0, False, 0)
         rows: list[Any] = []
         for name in names:
             found = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
-            named = any(has_name(row, wanted) for row in found[:HEADER_SEARCH_ROWS])
-            if named or len(found) > len(rows):
-                chosen, rows = name, found
-            if named:
-                break
+            start = found[:HEADER_SEARCH_ROWS]
+            n_wanted = max((names_in(row, wanted) for row in start), default=0)
+            has_text = any(names_in(row, TEXT_NAMES) for row in start)
+            if (fit := (n_wanted, has_text, len(found))) > best:
+                chosen, best, rows = name, fit, found
     except CalamineError as error:
         raise DocsortError(f"It is not a readable xlsx workbook ({error}).") from error
-    if others := [repr(name) for name in names if name != chosen and chosen]:
+    if others := [repr(name) for name in book.sheet_names if name != chosen and chosen]:
         notice(f"Reading sheet {chosen!r}, and not {', '.join(others)}.")
     return _table_of_sheet([[_value(cell) for cell in row] for row in rows], wanted)
 
@@ -63,7 +64,7 @@ def _table_of_sheet(rows: list[list[Any]], wanted: Collection[str]) -> pl.DataFr
     if not any(map(filled, start)):
         return pl.DataFrame()
     header = find_header(start, wanted)
-    names, body = column_names(start, header), rows[header + 1 :]
+    names, body = column_names(start, header, wanted), rows[header + 1 :]
     if len(names) > 1:
         body = [row for row in body if filled(row)]
         notice_empty_rows(len(rows) - header - 1 - len(body))
