@@ -53,3 +53,12 @@ def test_options_that_cannot_work_with_a_scheduler(folder, client, tmp_path):
         run("predict", tmp_path / "model", folder, *there)
     with pytest.raises(DocsortError, match="read more than once"):
         run("cluster", "-", *there)
+
+
+def test_predictions_on_standard_output_are_utf8_whatever_the_terminal(tmp_path):
+    docsort.train(["rain today", "goal scored"], ["天気", "खेल"]).save(tmp_path / "model")
+    (tmp_path / "new.csv").write_text("text\nrain\ngoal\n")
+    arguments = ["predict", str(tmp_path / "model"), str(tmp_path / "new.csv")]
+    result = CliRunner(charset="cp1252").invoke(app, arguments, catch_exceptions=False)
+    rows = result.stdout_bytes.decode().splitlines()[1:]
+    assert [row.split(",")[1] for row in rows] == ["天気", "खेल"]

@@ -4,9 +4,11 @@ import pytest
 
 import docsort
 from docsort import DocsortError
+from docsort.distributed import census
 from docsort.files import shards as shards_module
 from docsort.files.read import read_table
 from docsort.files.shards import read_shards
+from docsort.tasks import corpus
 
 EXACT = [
     {"method": "kmeans", "n_clusters": 7},
@@ -126,3 +128,21 @@ def test_tiny_and_empty_input(tmp_path, method, texts, outcome):
             docsort.cluster(shards, 3, method)
     else:
         assert len(docsort.cluster(shards, 3, method).clusters) == outcome
+
+
+def test_one_huge_document_does_not_crowd_the_others_out_of_the_sample(
+    table, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(census, "SAMPLE_CHARACTERS", 100_000)
+    texts = [*table["text"].drop_nulls()[:100], "refund my parcel " * 10_000]
+    pl.DataFrame({"text": texts}).write_csv(tmp_path / "huge.csv")
+    found = docsort.cluster(read_shards(tmp_path / "huge.csv"), 5)
+    assert found.labels == docsort.cluster(texts, 5).labels
+
+
+def test_a_small_sample_of_long_texts_prunes_terms_as_the_whole_does(folder, monkeypatch):
+    monkeypatch.setattr(census, "SAMPLE_CHARACTERS", 20_000)
+    monkeypatch.setattr(corpus, "_PRUNED_FROM", 500)
+    found = docsort.cluster(read_shards(folder), 5, "kmeans")
+    assert found.model.space.settings.min_df == 2
+    assert found.model.space.terms == docsort.cluster(folder, 5, "kmeans").model.space.terms

@@ -5,11 +5,14 @@ import sys
 from contextlib import closing, contextmanager
 
 import httpx
+import numpy as np
 import polars as pl
 import pytest
 from fastapi.testclient import TestClient
 
 import docsort
+from docsort.embedding.encoder import Encoder
+from docsort.metrics import ami
 from docsort.server.access import Access
 from docsort.server.explorer import explorer_app
 from docsort.tasks.explorer import Explorer
@@ -107,3 +110,23 @@ def test_the_downloaded_model_can_be_served(client, tmp_path):
     with running("serve", model) as service:
         answer = service.post("/classify", json={"texts": ["late parcel"]}).json()
     assert answer["predicted"] == docsort.load(model).predict(["late parcel"])
+
+
+def test_a_split_goes_by_the_encoder(tickets, tmp_path):
+    halves = np.arange(len(tickets)) % 2  # Nothing in the words tells these apart.
+    explorer = Explorer(docsort.cluster(tickets, 1, encoder=np.eye(2)[halves]), tmp_path / "edits")
+    with closing(explorer.curation) as curation:
+        curation.split(*curation.outline.groups)
+        assert ami(halves, curation.labelling().groups) > 0.9
+
+
+def test_training_uses_a_named_encoder(tickets, tmp_path, monkeypatch):
+    vowels = Encoder("vowels", lambda texts: [[1, *map(text.count, "aeiou")] for text in texts])
+    monkeypatch.setattr("docsort.embedding.encoder._named_encoder", lambda name: vowels)
+    explorer = Explorer(docsort.cluster(tickets, 3, encoder="vowels"), tmp_path / "edits")
+    with closing(explorer.curation) as curation:
+        explorer.classifier(curation.labelling()).save(tmp_path / "model")
+        assert explorer.review(curation.labelling())["doubts"]
+    model = docsort.load(tmp_path / "model")
+    assert model.model.needs_encoder
+    assert model.predict(tickets.texts[:1]) == explorer.found.labels[:1]

@@ -89,7 +89,9 @@ def _stream_csv(results: Iterable["SortedBatch"]) -> None:
     from docsort.files.write import spreadsheet_safe
 
     for number, columns in enumerate(_keyed(results)):
-        sys.stdout.write(spreadsheet_safe(table_of(columns)).write_csv(include_header=number == 0))
+        rows = spreadsheet_safe(table_of(columns)).write_csv(include_header=number == 0)
+        # UTF-8, as in a file: the terminal's own encoding may lack the letters of an id or label.
+        sys.stdout.buffer.write(rows.encode())
 
 
 def _stream_json(results: Iterable["SortedBatch"]) -> None:

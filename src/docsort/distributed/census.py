@@ -19,6 +19,7 @@ from docsort.progress import counted, stage
 from docsort.tasks.cluster_model import text_hashes
 
 SAMPLE_CHARACTERS = 100_000_000
+_HUGE_SHARE = 0.01
 _BYTES_PER_DOCUMENT = 100  # The census, and the sorts made of it.
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -81,7 +82,12 @@ class Census:
         and the second keeps the rare ones in sight. Long texts make the sample smaller.
         """
         draws = self.shuffled[:size], self.shuffled[self.repeats[self.shuffled] == 0][:size]
-        return np.union1d(*(self.within(draw, SAMPLE_CHARACTERS) for draw in draws))
+        return np.union1d(*(self.within(self._huge_last(d), SAMPLE_CHARACTERS) for d in draws))
+
+    def _huge_last(self, positions: np.ndarray) -> np.ndarray:
+        """So that a few huge texts cannot crowd all the others out of a sample."""
+        is_huge = self.lengths[positions] > _HUGE_SHARE * SAMPLE_CHARACTERS
+        return positions[np.argsort(is_huge, kind="stable")]
 
     def within(self, positions: np.ndarray, characters: int) -> np.ndarray:
         """The first positions, up to the one that fills a budget of characters."""

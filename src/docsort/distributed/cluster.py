@@ -22,7 +22,7 @@ from docsort.memory import check_memory
 from docsort.progress import counted, notice, stage
 from docsort.tasks.cluster import chosen_count, notice_fewer_groups
 from docsort.tasks.cluster_model import fit_model
-from docsort.tasks.clustering import Fit
+from docsort.tasks.clustering import named
 from docsort.tasks.corpus import (
     Corpus,
     anchors_of,
@@ -31,6 +31,7 @@ from docsort.tasks.corpus import (
     reweigh,
     spelled_like,
 )
+from docsort.tasks.fit import Fit
 from docsort.text.settings import TextSettings
 from docsort.text.tokenizer import tokenize
 
@@ -87,7 +88,9 @@ def cluster_shards(
         census = take_census(runner, shards)
         positions = census.sample(request.sample_size())
         stage("Reading a sample")
-        sample = prepare_corpus(census.fetch(runner, positions), request.settings)
+        # The exact methods prune terms as the whole corpus would, however small the sample is.
+        n_texts = 0 if request.method == "auto" else int((census.repeats == 0).sum())
+        sample = prepare_corpus(census.fetch(runner, positions), request.settings, n_texts=n_texts)
         find = _fit_and_assign if request.method == "auto" else _exactly
         found = find(runner, census, positions, sample, request)
     n_groups = int(found.partition.labels.max()) + 1
@@ -107,7 +110,7 @@ def cluster_shards(
     )  # fmt: skip
     renumbered = np.append(np.argsort(fit.largest_first(sizes[1:])), -1)
     return ShardedClustering(
-        fit.clustering(), found.positions, renumbered[found.assignments], census, scheduler
+        named(fit), found.positions, renumbered[found.assignments], census, scheduler
     )
 
 

@@ -73,7 +73,9 @@ def _bayes(
     alpha: float,
 ) -> TextBayes:
     check_smoothing(variant, alpha)
-    sample = census.fetch(runner, np.sort(usable[:_LANGUAGE_SAMPLE]))
+    sample = census.fetch(
+        runner, np.sort(census.within(usable[:_LANGUAGE_SAMPLE], PART_CHARACTERS))
+    )
     masks = census.masks(usable)
     space = fit_vocabulary(runner, census.shards, masks, settle_language(sample.texts, settings))
     stage("Counting terms by class")

@@ -3,14 +3,20 @@
 from dataclasses import asdict, dataclass, field, replace
 from numbers import Real
 from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from docsort.classification.labels import Label, Labels, label_text
+from docsort.classification.labels import (
+    Label,
+    Labels,
+    classes_of,
+    is_multilabel,
+    label_text,
+    targets_of,
+)
 from docsort.classification.reasons import Reason
-from docsort.classification.rules.ruleset import RuleSet
+from docsort.classification.rules.ruleset import RuleSet, as_rules
 from docsort.classification.text_bayes import TextBayes
 from docsort.classification.text_linear import TextLinear
 from docsort.classification.text_model import Estimate
@@ -19,6 +25,9 @@ from docsort.embedding.encoder import load_encoder
 from docsort.errors import DocsortError, check_count
 from docsort.files.documents import as_texts
 from docsort.files.store import save_model, stored
+from docsort.progress import collect_notices
+from docsort.tasks.examples import as_classes, examples_of
+from docsort.tasks.more_examples import extended
 from docsort.threads import use_threads
 
 DEFAULT_SEPARATOR = "|"
@@ -140,6 +149,30 @@ class Classifier:
         model.encoder = load_encoder(encoder)
         return replace(self, model=model)
 
+    def with_examples(self, texts: Any, labels: Any = None) -> Self:
+        """A copy of a kNN model that also holds these documents, which may bring new classes.
+
+        The vocabulary and its weights stay as they were trained, so new words count for nothing.
+        """
+        if not isinstance(self.model, TextNeighbours):
+            raise DocsortError("Only a knn model takes more examples. Train this one again.")
+        with collect_notices() as notices:
+            examples = examples_of(texts, labels, self.separator)
+            texts, labels = examples.pick(examples.rows)
+            if is_multilabel(labels) and not self.multilabel:
+                raise DocsortError("This model was trained on one label a document, not on lists.")
+            learnt = self.classes[: self.model.n_classes]
+            labels = as_classes(labels, [*classes_of(labels), *learnt])
+            classes = list(dict.fromkeys([*learnt, *classes_of(labels)]))
+            model = extended(self.model, texts, targets_of(labels, classes))
+        always_labelled = self.always_labelled and [] not in labels
+        grown = replace(
+            self, classes=classes, model=model, rules=None, always_labelled=always_labelled
+        )
+        grown = grown.with_rules(self.rules) if self.rules else grown
+        grown.notices = notices
+        return grown
+
     def save(self, path: str | PathLike[str]) -> None:
         save_model(self, path)
 
@@ -164,7 +197,6 @@ class Classifier:
         if self.rules and texts:
             scores = self.rules.scores(texts)
             reached = scores >= self.rules.thresholds
-            reached[[not text.strip() for text in texts]] = False
             if not self.multilabel:
                 reached &= np.arange(scores.shape[1]) == self.rules.winners(scores)[:, None]
             fired[:, self._rule_columns] = reached
@@ -200,19 +232,3 @@ class Classifier:
         for row in np.flatnonzero(~estimate.informed | (confidence < min_confidence)):
             answers[row] = None
         return Predictions(answers, confidence)
-
-
-def as_rules(rules: Any, language: str | None = None) -> RuleSet:
-    """Rules from their text or their file. A rule always has an "=", which tells the two apart."""
-    if isinstance(rules, RuleSet):
-        return rules
-    if isinstance(rules, str) and ("=" in rules or "\n" in rules):
-        return RuleSet.parse(rules, language)
-    if not isinstance(rules, str | PathLike):
-        raise DocsortError(f"rules must be text or a file's path, not {type(rules).__name__}.")
-    try:
-        return RuleSet.parse(Path(rules).read_text(encoding="utf-8-sig"), language)
-    except OSError as error:
-        raise DocsortError(f"Cannot read the rules file {rules}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise DocsortError(f"The rules file {rules} is not UTF-8 text.") from error

@@ -15,8 +15,9 @@ from docsort.embedding.topics import topic_vectors
 from docsort.errors import DocsortError, check_choice, check_count
 from docsort.files.documents import as_documents
 from docsort.progress import collect_notices, counted, notice, stage
-from docsort.tasks.clustering import Clustering, Fit
+from docsort.tasks.clustering import Clustering, named
 from docsort.tasks.corpus import Corpus, notice_unplaced, prepare_corpus
+from docsort.tasks.fit import Fit
 from docsort.tasks.links import resolve_links
 from docsort.tasks.streaming import check_texts_fit, is_streamed
 from docsort.text.settings import WEIGHTINGS, TextSettings
@@ -94,7 +95,7 @@ def cluster(
         notice_fewer_groups(int(partition.labels.max()) + 1, n_clusters)
         name = encoder.name if encoder else None
         fit = Fit(corpus, partition, method, weighting, name, encoded, edges, seed, n_jobs, notices)
-        return fit.clustering()
+        return named(fit)
 
 
 def needs_memory(method: str, encoder: Any, links: Any, options: dict[str, Any]) -> str | None:

@@ -8,16 +8,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from docsort.clustering.agglomerative import agglomerative
 from docsort.clustering.centroids import Centroids
-from docsort.clustering.partition import Partition
 from docsort.clustering.tree import cut_tree
-from docsort.embedding.topics import topic_vectors
 from docsort.errors import DocsortError
 from docsort.progress import stage
-from docsort.similarity.products import group_sums, times
+from docsort.similarity.products import times
 from docsort.tasks.cluster_model import Assigned, ClusterModel, fit_model
-from docsort.tasks.corpus import Corpus
+from docsort.tasks.fit import Fit
 from docsort.tasks.groups import Cluster, Groups
 from docsort.text.language import NO_LANGUAGE
 from docsort.threads import use_threads
@@ -25,132 +22,6 @@ from docsort.threads import use_threads
 _LEVEL_RATIO = 4  # Groups in a theme, and subgroups in a group.
 _SMALLEST_SUBGROUP = 8  # On average.
 _MOST_SUBGROUPS = 400
-
-
-@dataclass(eq=False)
-class Fit:
-    """What a method found, over the corpus's rows. Every cut of its tree shares this."""
-
-    corpus: Corpus
-    partition: Partition
-    method: str
-    weighting: str
-    encoder: str | None
-    encoded: np.ndarray | None
-    links: np.ndarray | None
-    seed: int
-    n_jobs: int | None
-    notices: list[str]
-    sizes: np.ndarray | None = None  # Of the method's groups, if the corpus is only a sample.
-
-    @staticmethod
-    def largest_first(sizes: np.ndarray) -> np.ndarray:
-        return np.argsort(-sizes, kind="stable")
-
-    @cached_property
-    def tree(self) -> tuple[np.ndarray, np.ndarray]:
-        """The linkage matrix, and each row's leaf. A flat method's groups join by likeness."""
-        found = self.partition
-        if found.linkage is not None:
-            leaves = np.arange(len(found.labels)) if found.leaves is None else found.leaves
-            return found.linkage, leaves
-        centroids = group_sums(self.corpus.tfidf, found.labels, int(found.labels.max()) + 1)
-        linkage = agglomerative(centroids, 1, linkage="ward").linkage
-        assert linkage is not None
-        return linkage, found.labels
-
-    @cached_property
-    def vectors(self) -> np.ndarray:
-        if self.partition.vectors is not None:
-            return self.partition.vectors
-        return topic_vectors(self.corpus.counts, None, self.seed)
-
-    def clustering(
-        self,
-        labels: np.ndarray | None = None,
-        above: "Clustering | None" = None,
-        below: "Clustering | None" = None,
-    ) -> "Clustering":
-        """Number and name groups of rows (by default the method's own), largest first.
-
-        Names differ from those of the level `above` or `below`.
-        """
-        stage("Naming groups")
-        corpus, is_own = self.corpus, labels is None
-        labels = self.partition.labels if labels is None else labels
-        sizes = np.bincount(corpus.per_document(labels, -1) + 1)[1:]
-        order = self.largest_first(self.sizes if is_own and self.sizes is not None else sizes)
-        labels = np.argsort(order)[labels]
-        parents = None if above is None else _parents(labels, above.row_labels)
-        if above is None and self.method == "top-down":
-            themes = cut_tree(self.tree[0], -(-len(order) // 2))[self.tree[1]]
-            parents = _parents(labels, themes)
-        neighbour = above or below
-        taken = [cluster.label for cluster in neighbour.clusters] if neighbour else []
-        names = corpus.namer.name(labels, parents, taken)
-
-        centroids = Centroids.of(corpus.tfidf, labels, self.encoded)
-        cosines = centroids.cosines(corpus.tfidf, labels, self.encoded)
-        best = np.zeros(len(order), np.float32)
-        np.maximum.at(best, labels, cosines)
-        strengths = corpus.per_document(cosines / np.maximum(best, 1e-9)[labels], 0).clip(0, 1)
-        strengths[corpus.strays] = 0
-        assignments = corpus.per_document(labels, -1)
-        representatives = self.partition.representatives if is_own else None
-        members = _ranked_members(assignments, strengths, corpus.rows, representatives)
-        clusters = [
-            Cluster(number, name.label, name.terms, rows, None, tuple(name.centroid_terms))
-            for number, (name, rows) in enumerate(zip(names, members, strict=True))
-        ]
-        found = Clustering(
-            documents=corpus.documents,
-            clusters=clusters,
-            assignments=assignments,
-            strengths=strengths,
-            method=self.method,
-            language=corpus.space.settings.language or NO_LANGUAGE,
-            evidence=self._evidence(order if is_own else None),
-            notices=self.notices,
-            fit=self,
-            row_labels=labels,
-            _method_ids=order if is_own else None,
-        )
-        if above is not None:
-            found.hang_below(above)
-        return found
-
-    def _evidence(self, order: np.ndarray | None) -> dict[str, Any]:
-        """The method's evidence, with its rows and group numbers put in the result's terms."""
-        evidence = dict(self.partition.evidence)
-        if evidence.get("ragbag") is not None:
-            evidence["ragbag"] = None if order is None else order.tolist().index(evidence["ragbag"])
-        if "working" in evidence:
-            own_rows = np.where(self.corpus.strays, -1, self.corpus.rows)
-            rows, firsts = np.unique(own_rows, return_index=True)
-            evidence["working"] = evidence["working"] | {
-                "documents": firsts[rows >= 0].tolist(),
-                "terms": self.corpus.space.names(),
-            }
-        return evidence
-
-
-def _parents(labels: np.ndarray, broader: np.ndarray) -> np.ndarray:
-    return broader[np.unique(labels, return_index=True)[1]]
-
-
-def _ranked_members(
-    assignments: np.ndarray,
-    strengths: np.ndarray,
-    rows: np.ndarray,
-    representatives: np.ndarray | None,
-) -> list[np.ndarray]:
-    """Each group's documents: its medoid or seed, the rest by strength, and then the repeats."""
-    order = np.lexsort((rows, -strengths))
-    is_repeat = np.ones(len(rows), bool)
-    is_repeat[order[np.unique(rows[order], return_index=True)[1]]] = False
-    follows = ~np.isin(rows, () if representatives is None else representatives)
-    order = order[np.lexsort((follows[order], is_repeat[order], assignments[order]))]
-    return np.split(order, np.bincount(assignments + 1).cumsum()[:-1])[1:]
 
 
 @dataclass(eq=False, repr=False)
@@ -182,7 +53,7 @@ class Clustering(Groups):
                 f"{n_clusters}. Cluster again with that many groups."
             )
         with use_threads(self.fit.n_jobs):
-            return self.fit.clustering(self._cut_rows(n_clusters, level))
+            return named(self.fit, self._cut_rows(n_clusters, level))
 
     def _cut_rows(self, n_clusters: int | None, level: float | None = None) -> np.ndarray:
         linkage, leaves = self.fit.tree
@@ -201,10 +72,10 @@ class Clustering(Groups):
             )
             with use_threads(self.fit.n_jobs):
                 if n_themes > 1:
-                    levels.insert(0, self.fit.clustering(self._cut_rows(n_themes), below=self))
+                    levels.insert(0, named(self.fit, self._cut_rows(n_themes), below=self))
                     self.hang_below(levels[0])
                 if n_subgroups > count:
-                    levels.append(self.fit.clustering(self._cut_rows(n_subgroups), above=self))
+                    levels.append(named(self.fit, self._cut_rows(n_subgroups), above=self))
             self._levels = levels
         return self._levels
 
@@ -292,3 +163,77 @@ class Clustering(Groups):
 
     def save(self, path: str | PathLike[str]) -> None:
         self.model.save(path)
+
+
+def named(
+    fit: Fit,
+    labels: np.ndarray | None = None,
+    above: Clustering | None = None,
+    below: Clustering | None = None,
+) -> Clustering:
+    """Number and name groups of rows (by default the method's own), largest first.
+
+    Names differ from those of the level `above` or `below`.
+    """
+    stage("Naming groups")
+    corpus, is_own = fit.corpus, labels is None
+    labels = fit.partition.labels if labels is None else labels
+    sizes = np.bincount(corpus.per_document(labels, -1) + 1)[1:]
+    order = fit.largest_first(fit.sizes if is_own and fit.sizes is not None else sizes)
+    labels = np.argsort(order)[labels]
+    parents = None if above is None else _parents(labels, above.row_labels)
+    if above is None and fit.method == "top-down":
+        themes = cut_tree(fit.tree[0], -(-len(order) // 2))[fit.tree[1]]
+        parents = _parents(labels, themes)
+    neighbour = above or below
+    taken = [cluster.label for cluster in neighbour.clusters] if neighbour else []
+    names = corpus.namer.name(labels, parents, taken)
+
+    centroids = Centroids.of(corpus.tfidf, labels, fit.encoded)
+    cosines = centroids.cosines(corpus.tfidf, labels, fit.encoded)
+    best = np.zeros(len(order), np.float32)
+    np.maximum.at(best, labels, cosines)
+    strengths = corpus.per_document(cosines / np.maximum(best, 1e-9)[labels], 0).clip(0, 1)
+    strengths[corpus.strays] = 0
+    assignments = corpus.per_document(labels, -1)
+    representatives = fit.partition.representatives if is_own else None
+    members = _ranked_members(assignments, strengths, corpus.rows, representatives)
+    clusters = [
+        Cluster(number, name.label, name.terms, rows, None, tuple(name.centroid_terms))
+        for number, (name, rows) in enumerate(zip(names, members, strict=True))
+    ]
+    found = Clustering(
+        documents=corpus.documents,
+        clusters=clusters,
+        assignments=assignments,
+        strengths=strengths,
+        method=fit.method,
+        language=corpus.space.settings.language or NO_LANGUAGE,
+        evidence=fit.evidence(order if is_own else None),
+        notices=fit.notices,
+        fit=fit,
+        row_labels=labels,
+        _method_ids=order if is_own else None,
+    )
+    if above is not None:
+        found.hang_below(above)
+    return found
+
+
+def _parents(labels: np.ndarray, broader: np.ndarray) -> np.ndarray:
+    return broader[np.unique(labels, return_index=True)[1]]
+
+
+def _ranked_members(
+    assignments: np.ndarray,
+    strengths: np.ndarray,
+    rows: np.ndarray,
+    representatives: np.ndarray | None,
+) -> list[np.ndarray]:
+    """Each group's documents: its medoid or seed, the rest by strength, and then the repeats."""
+    order = np.lexsort((rows, -strengths))
+    is_repeat = np.ones(len(rows), bool)
+    is_repeat[order[np.unique(rows[order], return_index=True)[1]]] = False
+    follows = ~np.isin(rows, () if representatives is None else representatives)
+    order = order[np.lexsort((follows[order], is_repeat[order], assignments[order]))]
+    return np.split(order, np.bincount(assignments + 1).cumsum()[:-1])[1:]

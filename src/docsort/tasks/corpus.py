@@ -74,14 +74,14 @@ def reweigh(space: TermSpace, counts: sparse.csr_matrix, weighting: str) -> spar
     return weigh(counts, space.idf, space.n_word_columns, settings)
 
 
-def corpus_settings(settings: TextSettings, n_texts: int) -> TextSettings:
+def _pruned(settings: TextSettings, n_texts: int) -> TextSettings:
     return replace(settings, min_df=2 if n_texts >= _PRUNED_FROM else 1, max_features=MOST_TERMS)
 
 
 def prepare_corpus(
-    documents: Documents, settings: TextSettings, space: TermSpace | None = None
+    documents: Documents, settings: TextSettings, space: TermSpace | None = None, n_texts: int = 0
 ) -> Corpus:
-    """`space` is for a sample of a larger corpus, whose terms are known already."""
+    """For a sample, give the whole corpus's `space`, or `n_texts`, its count of distinct texts."""
     if not len(documents):
         raise DocsortError("There are no documents.")
     uses = Counter(documents.texts)
@@ -91,6 +91,7 @@ def prepare_corpus(
     text_of = np.fromiter(map(numbers.__getitem__, documents.texts), np.int64, len(documents))
     tokens = tokenize(texts)
     if space is None:
+        settings = _pruned(settle_language(texts, settings), n_texts or len(texts))
         space, counts = _fit_terms(texts, tokens, np.bincount(text_of), settings)
     else:
         counts = space.count(tokens)
@@ -113,7 +114,7 @@ def prepare_corpus(
 def _fit_terms(
     texts: list[str], tokens: Tokens, copies: np.ndarray, settings: TextSettings
 ) -> tuple[TermSpace, sparse.csr_matrix]:
-    space, counts = fit_space(tokens, corpus_settings(settle_language(texts, settings), len(texts)))
+    space, counts = fit_space(tokens, settings)
     stock = _is_stray(tokens, counts) & (copies >= max(5, copies.sum() // 100))
     if not stock.any():
         return space, counts

@@ -38,12 +38,20 @@ class Curation:
     """An outline and the edits made to it. Make edits from one thread at a time.
 
     The file at `path` holds the starting groups and a fingerprint of the documents beside the
-    edits, so edits are only ever replayed on what they were made on.
+    edits, so edits are only ever replayed on what they were made on. Splits also go by an
+    encoder's `vectors`, one a document.
     """
 
-    def __init__(self, documents: Documents, start: Outline, path: Path, **split_options: Any):
+    def __init__(
+        self,
+        documents: Documents,
+        start: Outline,
+        path: Path,
+        vectors: np.ndarray | None = None,
+        **split_options: Any,
+    ):
         self.documents = documents
-        self._split_options = split_options
+        self._vectors, self._split_options = vectors, split_options
         self._journal = Journal(path)
         self._header = {"documents": _fingerprint(documents), "start": start.to_dict()}
         self.start, self.edits = start, list[Edit]()
@@ -105,7 +113,8 @@ class Curation:
         name = self._group(group).name
         rows = np.flatnonzero(self.outline.assignments() == group)
         texts = [self.documents.texts[row] for row in rows]
-        found = cluster(texts, n_clusters=n_clusters, **self._split_options)
+        vectors = None if self._vectors is None else self._vectors[rows]
+        found = cluster(texts, n_clusters, encoder=vectors, **self._split_options)
         if len(found.clusters) < 2:
             raise DocsortError(f"“{name}” cannot be split: its documents have the same words.")
         taken = self._names() - {name}

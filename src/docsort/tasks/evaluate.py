@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from docsort.classification.folds import assign_folds
-from docsort.classification.labels import Label, Labels, as_list, classes_of, label_text, targets_of
+from docsort.classification.labels import Labels, classes_of, label_text, targets_of
 from docsort.embedding.encoder import Encoder, load_encoder
 from docsort.errors import DocsortError, check_choice, check_count
 from docsort.files.documents import as_documents
 from docsort.progress import collect_notices, counted, notice, stage
 from docsort.tasks.classifier import Classifier
 from docsort.tasks.evaluation import Evaluation
-from docsort.tasks.examples import Examples, examples_of
+from docsort.tasks.examples import Examples, as_classes, examples_of
 from docsort.tasks.train import LEARNING_METHODS, METHODS, OPTIONS, check_options, train
 from docsort.threads import use_threads
 
@@ -55,7 +55,7 @@ def evaluate(
         rows = np.sort(examples.rows)
         # Every text goes in, since ready-made vectors match the input row by row.
         predicted, confidence = model.sort(examples.texts, min_confidence, n_jobs)
-        gold = _as_classes(examples.pick(rows)[1], model.classes)
+        gold = as_classes(examples.pick(rows)[1], model.classes)
         predicted, folds = [predicted[row] for row in rows], np.zeros_like(rows)
         found = Evaluation(
             examples.texts, rows, gold, predicted, confidence[rows], [model], folds, notices
@@ -152,14 +152,3 @@ def _encoded_once(encoder: Any, examples: Examples) -> Encoder:
     stage("Encoding")
     vectors = dict(zip(examples.texts, load_encoder(encoder).encode(examples.texts), strict=True))
     return Encoder(None, lambda texts: [vectors[text] for text in texts])
-
-
-def _as_classes(labels: list[Labels], classes: list[Label]) -> list[Labels]:
-    """Labels as the model's classes where they read the same: a file's "7" is the model's 7."""
-    by_text = {label_text(label): label for label in classes}
-
-    def matched(entry: Labels) -> Labels:
-        found = list(dict.fromkeys(by_text.get(label_text(one), one) for one in as_list(entry)))
-        return found if isinstance(entry, list) else found[0]
-
-    return list(map(matched, labels))

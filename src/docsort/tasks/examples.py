@@ -5,7 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from docsort.classification.labels import Labels, as_list, clean_labels, is_multilabel
+from docsort.classification.labels import (
+    Label,
+    Labels,
+    as_list,
+    clean_labels,
+    is_multilabel,
+    label_text,
+)
 from docsort.errors import DocsortError
 from docsort.files.documents import as_documents
 from docsort.progress import counted, notice
@@ -56,3 +63,14 @@ def notice_left_out(n_documents: int, n_with_text: int, n_usable: int) -> None:
     for count, lacking in ((n_documents - n_with_text, "text"), (n_with_text - n_usable, "label")):
         if count:
             notice(f"Left out {counted(count, 'document')} with no {lacking}.")
+
+
+def as_classes(labels: list[Labels], classes: list[Label]) -> list[Labels]:
+    """Labels as the model's classes where they read the same: a file's "7" is the model's 7."""
+    by_text = {label_text(label): label for label in classes}
+
+    def matched(entry: Labels) -> Labels:
+        found = list(dict.fromkeys(by_text.get(label_text(one), one) for one in as_list(entry)))
+        return found if isinstance(entry, list) else found[0]
+
+    return list(map(matched, labels))

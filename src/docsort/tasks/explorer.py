@@ -31,10 +31,14 @@ class Explorer:
     ) -> None:
         self.found = found
         self.outline_found = outline_of(found)
-        self._options: dict[str, Any] = {"language": found.language, "seed": seed}
+        shared: dict[str, Any] = {"language": found.language, "seed": seed}
+        # Only a named encoder can be found again by a saved classifier.
+        self._options: dict[str, Any] = shared | {"encoder": found.fit.encoder}
+        encoded = found.fit.encoded
+        vectors = None if encoded is None else found.fit.corpus.per_document(encoded, 0)
         with collect_notices() as self.notices:
             self.curation = Curation(
-                found.documents, self.outline_found, edits, stop_words=stop_words, **self._options
+                found.documents, self.outline_found, edits, vectors, stop_words=stop_words, **shared
             )
         self._index = SearchIndex(found.documents, found.language)
 

@@ -7,13 +7,14 @@ from typing import Any
 
 from docsort.classification import features, text_bayes, text_neighbours
 from docsort.classification.labels import Label, Labels, Targets, classes_of, label_text, targets_of
+from docsort.classification.rules.ruleset import as_rules
 from docsort.classification.text_bayes import TextBayes
 from docsort.classification.text_linear import TextLinear
 from docsort.classification.text_neighbours import TextNeighbours
 from docsort.embedding.encoder import load_encoder
 from docsort.errors import DocsortError, check_choice, check_count
 from docsort.progress import collect_notices, counted, notice, stage
-from docsort.tasks.classifier import DEFAULT_SEPARATOR, Classifier, as_rules
+from docsort.tasks.classifier import DEFAULT_SEPARATOR, Classifier
 from docsort.tasks.examples import Examples, examples_of
 from docsort.tasks.streaming import check_texts_fit, is_streamed, open_documents
 from docsort.text.settings import TextSettings
