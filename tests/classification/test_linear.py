@@ -99,3 +99,14 @@ def test_folds_keep_groups_whole_and_spread_each_stratum(groups, n_folds, seed):
     assert len(pairs) == len(set(groups))
     for stratum in range(3):
         assert np.ptp(np.bincount(pairs[pairs[:, 0] % 3 == stratum, 1], minlength=n_folds)) <= 1
+
+
+@pytest.mark.parametrize("most", [1, 3, 100])
+def test_asking_for_few_reasons_keeps_the_strongest(most):
+    texts = ["refunded payments!", "payment refunds", "shipped parcels", "parcel shipping, late"]
+    model = TextLinear.fit(texts, single_targets(np.array([0, 0, 1, 1]), 2), SETTINGS)
+    text = "Refunding late payment refunds, shipment of parcels!"
+    every = model.reasons(text, 0)
+    weakest = sorted((abs(reason.weight) for reason in every), reverse=True)[:most][-1]
+    assert len(every) > 3
+    assert model.reasons(text, 0, most) == [one for one in every if abs(one.weight) >= weakest]

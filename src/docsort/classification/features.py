@@ -14,7 +14,7 @@ from scipy import sparse
 from docsort.errors import DocsortError
 from docsort.files.store import stored
 from docsort.kernels import kernel
-from docsort.text.counting import document_frequencies
+from docsort.text.counting import Entries, document_frequencies
 from docsort.text.ngrams import Grams, fit_grams
 from docsort.text.settings import TextSettings
 from docsort.text.space import UNKNOWN, TermSpace, fit_space, settle_language, word_symbols
@@ -33,9 +33,9 @@ _ROWS_PER_BLOCK = 2048
 class Weighted(NamedTuple):
     """Documents' term weights, not yet divided by the `lengths` of their words' weights."""
 
-    words: sparse.csr_matrix
-    pairs: sparse.csr_matrix
-    new_words: sparse.csr_matrix
+    words: Entries
+    pairs: Entries
+    new_words: Entries
     new_names: list[str]
     lengths: np.ndarray
 
@@ -57,11 +57,9 @@ def _weigh_entries(
             sums[row] += weight * weight
 
 
-def _weigh(counts: sparse.csr_matrix, emphasis: np.ndarray) -> np.ndarray:
-    """Turn counts into (1 + log count) x emphasis, in place. Returns each row's squared length."""
-    squares = np.zeros(counts.shape[0], np.float32)
+def _weigh(counts: Entries, emphasis: np.ndarray, squares: np.ndarray) -> None:
+    """Turn counts into (1 + log count) x emphasis, in place. Add rows' squares to `squares`."""
     _weigh_entries(counts.indptr, counts.indices, counts.data, emphasis, squares)
-    return squares
 
 
 @stored("features")
@@ -77,7 +75,8 @@ class Features:
     def __post_init__(self) -> None:
         fits = self.alphabet.shape == (self.grams.n_symbols,)
         fits &= self.gram_idf.shape == (sum(self.grams.widths),)
-        if not fits or len(self.space.word_grams.widths) != 2:
+        word_grams = self.space.word_grams
+        if not fits or (word_grams.shortest, len(word_grams.levels)) != (1, 1):
             raise ValueError("the n-grams and their weights differ in size")
 
     @property
@@ -102,31 +101,37 @@ class Features:
     def weigh(self, tokens: Tokens) -> Weighted:
         """Weights of (1 + log count) x root IDF. A new word counts as the rarest known one."""
         term_ids = self.space.term_ids(tokens.forms)
-        words, pairs = self.space.word_grams.count(word_symbols(tokens, term_ids))
+        words, pairs = self.space.word_grams.entries(word_symbols(tokens, term_ids))
         new = Spelling.of(tokens, term_ids == UNKNOWN, self.space.settings.language)
-        _weigh(pairs, self._emphasis[self.n_words :])
-        squares = _weigh(words, self._emphasis)
-        squares += _weigh(new.counts, np.full(len(new.words), self._rarest))
+        squares = np.zeros(len(tokens), np.float32)
+        _weigh(pairs, self._emphasis[self.n_words :], squares.copy())
+        _weigh(words, self._emphasis, squares)
+        _weigh(new.counts, np.full(len(new.words), self._rarest), squares)
         # No weight is below 1, so the floor touches only empty documents.
         return Weighted(words, pairs, new.counts, new.words, np.sqrt(np.maximum(squares, 1)))
 
-    def spell(self, words: list[str]) -> sparse.csr_matrix:
-        """Each word's character n-grams, as a TF-IDF row of length 1."""
-        grams, *longer = self.grams.count(spell_out(words, self.alphabet))
-        if longer:
-            grams = sparse.hstack([grams, *longer], format="csr")
-        grams.data /= np.repeat(np.sqrt(_weigh(grams, self.gram_idf)), np.diff(grams.indptr))
-        return grams
+    def spell(self, words: list[str]) -> list[Entries]:
+        """Each word's character n-grams, as a TF-IDF row of length 1, in a block for each size."""
+        by_size = list(self.grams.entries(spell_out(words, self.alphabet)))
+        squares, start = np.zeros(len(words), np.float32), 0
+        for grams in by_size:
+            _weigh(grams, self.gram_idf[start:], squares)
+            start += grams.n_columns
+        for data, _, indptr, _ in by_size:
+            data /= np.sqrt(squares).repeat(indptr[1:] - indptr[:-1])
+        return by_size
 
     def matrix(self, tokens: Tokens) -> sparse.csr_matrix:
         """Every column, for training."""
-        words, pairs, new_words, new_names, lengths = self.weigh(tokens)
-        spellings = self.spell(self.space.terms + new_names)
+        found = self.weigh(tokens)
+        words, pairs, new_words = map(Entries.matrix, found[:3])
+        by_size = self.spell(self.space.terms + found.new_names)
+        spellings = sparse.hstack([grams.matrix() for grams in by_size], format="csr")
 
         def build(rows: slice) -> sparse.csr_matrix:
             grams = sparse.hstack([words[rows], new_words[rows]], format="csr") @ spellings
             block = sparse.hstack([words[rows], pairs[rows], grams], format="csr")
-            block.data /= np.repeat(lengths[rows], np.diff(block.indptr))
+            block.data /= np.repeat(found.lengths[rows], np.diff(block.indptr))
             return block
 
         return sparse.vstack(thread_map(build, blocks(len(tokens), _ROWS_PER_BLOCK)), format="csr")
@@ -151,7 +156,7 @@ def choose_features(texts: list[str], settings: TextSettings) -> tuple[Features,
     grams, by_word = fit_grams(
         spell_out(words, alphabet), len(alphabet), lengths, shared, len(words)
     )
-    uses = document_frequencies(counts)
+    uses = document_frequencies(counts.matrix())
     frequencies = np.concatenate([block.T @ uses for block in by_word]).clip(max=len(texts))
     features = Features(space, alphabet, grams, inverse_frequencies(frequencies, len(texts)))
     if not features.is_word.any():

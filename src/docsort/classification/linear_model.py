@@ -43,4 +43,5 @@ def contrast(weights: np.ndarray, column: int, multilabel: bool) -> np.ndarray:
     """How much each row of `weights` favours one class: over the others' mean, if they compete."""
     if multilabel or weights.shape[1] == 1:
         return weights[:, column]
-    return weights[:, column] - np.delete(weights, column, axis=1).mean(axis=1)
+    own = weights[:, column]
+    return own - (weights.sum(axis=1) - own) / (weights.shape[1] - 1)

@@ -1,8 +1,10 @@
 """What a classifier gives as grounds for a decision."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
+
+import numpy as np
 
 
 @dataclass(frozen=True)
@@ -18,10 +20,19 @@ class Reason:
     weight: float
 
 
-def term_reasons(names: Iterable[str], weights: Iterable[float]) -> list[Reason]:
-    """The terms that had any effect, with line breaks made visible."""
+def term_reasons(
+    names: Callable[[np.ndarray], list[str]], weights: np.ndarray, most: int | None = None
+) -> list[Reason]:
+    """The terms that had any effect, or only the `most` strongest and any that tie with them.
+
+    `names` is asked for the ascending places of those alone, since naming is the slow part.
+    """
+    strengths = np.abs(weights)
+    wanted = strengths > 0
+    if most is not None and most < len(strengths):
+        wanted &= strengths >= np.partition(strengths, -most)[-most]
+    (places,) = wanted.nonzero()
     return [
-        Reason("term", name.replace("\n", "↵").replace("\r", "↵"), float(weight))
-        for name, weight in zip(names, weights, strict=True)
-        if weight
+        Reason("term", name.replace("\n", "↵").replace("\r", "↵"), weight)
+        for name, weight in zip(names(places), weights[places].tolist(), strict=True)
     ]

@@ -52,7 +52,7 @@ class TextBayes:
         matrix = self.space.transform(texts)
         return Estimate(self.model.probabilities(matrix), np.diff(matrix.indptr) > 0)
 
-    def reasons(self, text: str, column: int) -> list[Reason]:
+    def reasons(self, text: str, column: int, most: int | None = None) -> list[Reason]:
         row = self.space.transform([text])
         favour = contrast(self.model.weights[row.indices], column, self.model.multilabel)
-        return term_reasons(self.space.names(row.indices), row.data * favour)
+        return term_reasons(lambda at: self.space.names(row.indices[at]), row.data * favour, most)

@@ -1,5 +1,6 @@
 """The default classifier on text: blended linear models over words, pairs and spelling."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -7,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from docsort.classification.features import Features, fit_features
+from docsort.classification.features import Features, Weighted, fit_features
 from docsort.classification.labels import Targets
 from docsort.classification.linear import fit_linear
 from docsort.classification.linear_model import LinearModel, contrast, log_probabilities
@@ -16,11 +17,33 @@ from docsort.classification.text_model import Estimate
 from docsort.embedding.encoder import Encoder, load_encoder
 from docsort.errors import DocsortError
 from docsort.files.store import stored
+from docsort.kernels import kernel
 from docsort.progress import stage
+from docsort.text.counting import Entries
 from docsort.text.settings import TextSettings
 from docsort.text.tokenizer import tokenize
 
 ENCODER_REASON = "(the text's meaning, by the encoder)"
+
+
+@kernel
+def _add_products(
+    data: np.ndarray, columns: np.ndarray, indptr: np.ndarray, weights: np.ndarray, sums: np.ndarray
+) -> None:
+    for row in range(len(sums)):
+        for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+            value, column = data[entry], np.uint32(columns[entry])
+            for lane in range(sums.shape[1]):
+                sums[row, lane] += value * weights[column, lane]
+
+
+def _product(blocks: Sequence[Entries], weights: np.ndarray) -> np.ndarray:
+    """The blocks side by side, times as many leading rows of `weights` as they have columns."""
+    sums, start = np.zeros((len(blocks[0].indptr) - 1, weights.shape[1]), np.float32), 0
+    for block in blocks:
+        _add_products(block.data, block.indices, block.indptr, weights[start:], sums)
+        start += block.n_columns
+    return sums
 
 
 @stored("text-linear")
@@ -63,8 +86,8 @@ class TextLinear:
     def of(cls, features: Features, linear: LinearModel, encoder: Encoder | None = None) -> Self:
         """From a model over the columns of `features.matrix`, whose weights it takes over."""
         weights, n_terms = linear.weights, features.space.n_columns
-        gram_weights = weights[n_terms : n_terms + len(features.gram_idf)]
-        weights[: features.n_words] += features.spell(features.space.terms) @ gram_weights
+        spellings = features.spell(features.space.terms)
+        weights[: features.n_words] += _product(spellings, weights[n_terms:])
         name = encoder.name if encoder else None
         model = cls(
             features, weights.astype(np.float16), linear.intercepts, linear.multilabel, name
@@ -83,41 +106,48 @@ class TextLinear:
     @property
     def _ends(self) -> list[int]:
         n_terms = self.features.space.n_columns
-        return [self.features.n_words, n_terms, n_terms + len(self.features.gram_idf)]
+        return [n_terms, n_terms + len(self.features.gram_idf)]
 
     @cached_property
     def _parts(self) -> list[np.ndarray]:
-        """The weights of words, pairs, character n-grams and the encoder's columns."""
-        return np.split(self.weights.astype(np.float32), self._ends)
+        """The weights of words and pairs, of character n-grams, and of the encoder's columns."""
+        return np.split(np.ascontiguousarray(self.weights, np.float32), self._ends)
+
+    def _read(self, texts: list[str]) -> tuple[Weighted, np.ndarray]:
+        """The texts' terms, and a row of weights for each new word, from its spelling."""
+        found, by_gram = self.features.weigh(tokenize(texts, punctuation=True)), self._parts[1]
+        if not found.new_names:
+            return found, by_gram[:0]
+        return found, _product(self.features.spell(found.new_names), by_gram)
 
     def estimate(self, texts: list[str]) -> Estimate:
-        by_word, by_pair, by_gram, _ = self._parts
-        found = self.features.weigh(tokenize(texts, punctuation=True))
-        scores = found.words @ by_word + found.pairs @ by_pair
-        if found.new_names:
-            scores += found.new_words @ (self.features.spell(found.new_names) @ by_gram)
+        found, by_new_word = self._read(texts)
+        scores = _product([found.words, found.pairs], self._parts[0])
+        scores += _product([found.new_words], by_new_word)
         scores = scores / found.lengths[:, None] + self.intercepts
-        informed = found.words @ self.features.is_word > 0
+        informed = _product([found.words], self.features.is_word.reshape(-1, 1))[:, 0] > 0
         if self.needs_encoder:
             scores += self._encoder_scores(texts)
             informed |= np.diff(tokenize(texts).offsets) > 0
         return Estimate(np.exp(log_probabilities(scores, self.multilabel)), informed)
 
-    def reasons(self, text: str, column: int) -> list[Reason]:
-        by_word, by_pair, by_gram, _ = self._parts
-        words, pairs, new, new_names, lengths = self.features.weigh(
-            tokenize([text], punctuation=True)
-        )
-        names = self.features.space.names([*words.indices, *pairs.indices + len(by_word)])
-        names += [new_names[word] for word in new.indices]
-        by_new_word = self.features.spell(new_names) @ by_gram
-        weights = [by_word[words.indices], by_pair[pairs.indices], by_new_word[new.indices]]
+    def reasons(self, text: str, column: int, most: int | None = None) -> list[Reason]:
+        (words, pairs, new, new_names, lengths), by_new_word = self._read([text])
+        columns = np.concatenate([words.indices, pairs.indices + words.n_columns])
+        others = [new_names[word] for word in new.indices]
+        weights = [self._parts[0][columns], by_new_word[new.indices]]
         amounts = np.concatenate([words.data, pairs.data, new.data]) / lengths[0]
         if self.needs_encoder:
-            names.append(ENCODER_REASON)
+            others.append(ENCODER_REASON)
             weights.append(self._encoder_scores([text]))
             amounts = np.append(amounts, 1)
-        return term_reasons(names, amounts * contrast(np.vstack(weights), column, self.multilabel))
+
+        def names(places: np.ndarray) -> list[str]:
+            known = self.features.space.names(columns[places[places < len(columns)]].tolist())
+            return known + [others[place - len(columns)] for place in places[len(known) :]]
+
+        favour = contrast(np.concatenate(weights), column, self.multilabel)
+        return term_reasons(names, amounts * favour, most)
 
     def _encoder_scores(self, texts: list[str]) -> np.ndarray:
         if self.encoder is None:

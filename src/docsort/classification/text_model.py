@@ -18,6 +18,6 @@ class TextModel(Protocol):
 
     def estimate(self, texts: list[str]) -> Estimate: ...
 
-    def reasons(self, text: str, column: int) -> list[Reason]:
-        """Everything in the text that bears on one class, in any order."""
+    def reasons(self, text: str, column: int, most: int | None = None) -> list[Reason]:
+        """What bears on one class, in any order. All but the `most` strongest may be left out."""
         ...

@@ -51,7 +51,7 @@ class TextNeighbours:
         probabilities = np.minimum(self.neighbours.probabilities(matrix) @ self.label_sets, 1)
         return Estimate(probabilities, np.diff(matrix.indptr) > 0)
 
-    def reasons(self, text: str, column: int) -> list[Reason]:
+    def reasons(self, text: str, column: int, most: int | None = None) -> list[Reason]:
         (rows,), (votes,) = self.neighbours.votes(self.space.transform([text]))
         agree = self.label_sets[self.neighbours.labels[rows], column].toarray().ravel()
         return [

@@ -3,6 +3,7 @@
 import math
 from itertools import pairwise
 from numbers import Integral
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +13,18 @@ from docsort.text.settings import TextSettings
 from docsort.threads import thread_count, thread_map
 
 _THREADED_TOKENS = 1 << 16
+
+
+class Entries(NamedTuple):
+    """A CSR matrix as bare arrays. For one document, SciPy's checks cost more than the work."""
+
+    data: np.ndarray  # float32
+    indices: np.ndarray  # int32
+    indptr: np.ndarray  # int32
+    n_columns: int
+
+    def matrix(self) -> sparse.csr_matrix:
+        return sparse.csr_matrix(self[:3], shape=(len(self.indptr) - 1, self.n_columns))
 
 
 @kernel
@@ -26,8 +39,15 @@ def _count(
 ) -> None:
     """Fill CSR arrays, with each row's columns in order of first appearance.
 
-    `entry_of[column]` is one past the column's latest entry, so it never needs clearing.
+    `entry_of[column]` is one past the column's latest entry, so rows need no clearing between them.
+    It may come uninitialised.
     """
+    if offsets[-1] - offsets[0] < len(entry_of) // 16:  # Few tokens: clear only their columns.
+        for token in range(offsets[0], offsets[-1]):
+            entry_of[max(column_of[ids[token]], 0)] = 0
+    else:
+        for column in range(len(entry_of)):
+            entry_of[column] = 0
     filled = np.uint32(0)
     for row in range(len(row_ends)):
         row_start = filled
@@ -57,6 +77,12 @@ def row_ranges(offsets: np.ndarray) -> list[tuple[int, int]]:
 def count_matrix(
     ids: np.ndarray, offsets: np.ndarray, column_of: np.ndarray, n_columns: int
 ) -> sparse.csr_matrix:
+    return count_entries(ids, offsets, column_of, n_columns).matrix()
+
+
+def count_entries(
+    ids: np.ndarray, offsets: np.ndarray, column_of: np.ndarray, n_columns: int
+) -> Entries:
     """How often each row's `ids` map to each column. Ids that map below zero are not counted."""
     indptr = np.zeros(len(offsets), np.int32)
 
@@ -67,7 +93,7 @@ def count_matrix(
     def count_range(rows: tuple[int, int]) -> None:
         first, last = rows
         out = columns[offsets[first] :], counts[offsets[first] :], indptr[first + 1 : last + 1]
-        _count(ids, offsets[first : last + 1], column_of, np.zeros(n_columns, np.uint32), *out)
+        _count(ids, offsets[first : last + 1], column_of, np.empty(n_columns, np.uint32), *out)
 
     ranges = row_ranges(offsets)
     thread_map(count_range, ranges)
@@ -78,7 +104,7 @@ def count_matrix(
         indptr[first + 1 : last + 1] += indptr[first]
     for array in (columns, counts):
         array.resize(indptr[-1], refcheck=False)
-    return sparse.csr_matrix((counts, columns, indptr), shape=(len(offsets) - 1, n_columns))
+    return Entries(counts, columns, indptr, n_columns)
 
 
 @kernel

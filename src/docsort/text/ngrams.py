@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ from scipy import sparse
 from docsort.files.store import stored
 from docsort.kernels import kernel
 from docsort.text.counting import (
+    Entries,
+    count_entries,
     count_matrix,
     document_frequencies,
     fewest_documents,
@@ -118,19 +121,22 @@ class Grams:
             raise ValueError("n-gram levels do not fit together")
         self._columns = [renumbering(np.ones(size, bool)) for size in sizes]
 
-    @property
+    @cached_property
     def widths(self) -> list[int]:
         """The number of columns for each counted length."""
         return [len(columns) - 1 for columns in self._columns[self.shortest - 1 :]]
 
     def count(self, symbols: Symbols) -> Iterator[sparse.csr_matrix]:
         """One matrix of counts for each counted length."""
+        return map(Entries.matrix, self.entries(symbols))
+
+    def entries(self, symbols: Symbols) -> Iterator[Entries]:
         grams = symbols.ids
         for length, columns in enumerate(self._columns, 1):
             if length > 1:
                 grams = self.levels[length - 2].find(grams, symbols)
             if length >= self.shortest:
-                yield count_matrix(grams, symbols.offsets, columns, len(columns) - 1)
+                yield count_entries(grams, symbols.offsets, columns, len(columns) - 1)
 
     def spell(self, column: int) -> list[int]:
         """The symbols of a column, counting columns across lengths."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from docsort.text.counting import count_matrix, renumbering, row_ranges
+from docsort.text.counting import Entries, count_entries, renumbering, row_ranges
 from docsort.text.ngrams import Symbols
 from docsort.text.terms import fold
 from docsort.text.tokenizer import Tokens
@@ -16,22 +16,23 @@ class Spelling(NamedTuple):
     """Folded words, and how often each document uses them."""
 
     words: list[str]
-    counts: sparse.csr_matrix
+    counts: Entries
 
     @classmethod
     def of(cls, tokens: Tokens, wanted: np.ndarray, language: str | None) -> "Spelling":
-        folded = fold([tokens.forms[form] for form in np.flatnonzero(wanted).tolist()], language)
+        folded = fold([tokens.forms[form] for form in wanted.nonzero()[0].tolist()], language)
         numbers: dict[str, int] = {}
         word_of = renumbering(wanted)
         word_of[:-1][wanted] = [numbers.setdefault(word, len(numbers)) for word in folded]
-        return cls(list(numbers), count_matrix(tokens.ids, tokens.offsets, word_of, len(numbers)))
+        return cls(list(numbers), count_entries(tokens.ids, tokens.offsets, word_of, len(numbers)))
 
     def per_document(self, by_word: sparse.csr_matrix) -> sparse.csr_matrix:
         """Turn words' gram counts into documents' gram counts."""
-        ranges = row_ranges(self.counts.indptr)
+        counts = self.counts.matrix()
+        ranges = row_ranges(counts.indptr)
         if len(ranges) == 1:
-            return self.counts @ by_word
-        parts = thread_map(lambda rows: self.counts[rows[0] : rows[1]] @ by_word, ranges)
+            return counts @ by_word
+        parts = thread_map(lambda rows: counts[rows[0] : rows[1]] @ by_word, ranges)
         return sparse.vstack(parts, format="csr")
 
 
@@ -47,7 +48,7 @@ def alphabet_of(words: list[str]) -> np.ndarray:
 
 def spell_out(words: list[str], alphabet: np.ndarray) -> Symbols:
     codes = _code_points(words)
-    places = np.searchsorted(alphabet, codes).clip(max=len(alphabet) - 1)
+    places = alphabet[:-1].searchsorted(codes)
     offsets = np.zeros(len(words) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, words), np.int64, len(words)) + 2, out=offsets[1:])
+    (np.fromiter(map(len, words), np.int64, len(words)) + 2).cumsum(out=offsets[1:])
     return Symbols(np.where(alphabet[places] == codes, places, -1).astype(np.int32), offsets)
