@@ -26,7 +26,7 @@ def _requirements_of(extra: str) -> str:
     from importlib.metadata import requires
 
     entries = (entry.partition(";") for entry in requires("docsort") or ())
-    return " ".join(f'"{name}"' for name, _, marker in entries if f"'{extra}'" in marker)
+    return " ".join(f'"{name}"' for name, _, marker in entries if extra in marker)
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
