@@ -7,7 +7,7 @@ import numpy as np
 from docsort.clustering.kmeans import kmeans, nearest_centres
 from docsort.errors import DocsortError, check_choice
 from docsort.estimators.clusterer import Clusterer, notice_if_fewer, seed_of
-from docsort.similarity.rows import distinct_rows
+from docsort.similarity.rows import distinct_rows, squared_norms, unit_rows
 from docsort.threads import use_threads
 
 
@@ -75,3 +75,14 @@ class KMeans(Clusterer):
         X = self._checked(X, fitting=False)
         with use_threads(self.n_jobs):
             return nearest_centres(X, self.cluster_centers_, self.metric)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Minus the inertia of `X` about the fitted centres. It favours more clusters."""
+        labels = self.predict(X)
+        X = self._checked(X, fitting=False)
+        rows = unit_rows(X) if self.metric == "cosine" else X
+        centres = self.cluster_centers_.astype(np.float64)
+        products = (rows @ centres.T)[np.arange(len(labels)), labels]
+        if self.metric == "cosine":
+            return float((products - 1).sum())
+        return float((2 * products - squared_norms(rows) - squared_norms(centres)[labels]).sum())
