@@ -6,12 +6,13 @@ from docsort.clustering.kmeans import kmeans
 from docsort.clustering.linkages import Link
 from docsort.clustering.tree import linkage_from_pairs
 from docsort.similarity.products import group_sums
+from docsort.similarity.rows import rows_by_group
 from docsort.threads import thread_map
 
 _LEAVES_PER_GROUP = 8  # On average; large groups get more.
 _FEWEST_LEAVES = 64
 _ROWS_PER_LEAF = 3
-# Ward's link keeps outliers from becoming subgroups, but would gather unrelated groups in one theme.
+# Ward's link keeps outliers from becoming subgroups, but would join unrelated groups in a theme.
 _WITHIN, _BETWEEN = Link("ward", "euclidean"), Link("centroid", "cosine")
 
 
@@ -24,9 +25,8 @@ def _merges(link: Link, vectors: np.ndarray, labels: np.ndarray) -> tuple[np.nda
 
 def nest(vectors: np.ndarray, labels: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """A linkage matrix in which each group is whole before any two join, and each row's leaf."""
-    sizes = np.bincount(labels)
-    members = np.split(np.argsort(labels, kind="stable"), sizes.cumsum()[:-1])
-    n_leaves = max(_LEAVES_PER_GROUP * len(sizes), _FEWEST_LEAVES)
+    members = rows_by_group(labels)
+    n_leaves = max(_LEAVES_PER_GROUP * len(members), _FEWEST_LEAVES)
 
     def divide(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         count = min(-(-n_leaves * len(rows) // len(labels)), len(rows) // _ROWS_PER_LEAF)

@@ -13,6 +13,7 @@ from docsort.distributed.runners import running_on
 from docsort.files.shards import Shard
 from docsort.files.write import FilePath, TableWriter, with_results
 from docsort.progress import stage
+from docsort.similarity.rows import rows_by_group
 from docsort.tasks.cluster_model import Assigned, ClusterModel
 from docsort.tasks.clustering import Clustering
 from docsort.tasks.groups import Cluster, describe
@@ -39,10 +40,9 @@ class ShardedClustering:
         self.method, self.language = sample.method, sample.language
         self.evidence, self.notices = sample.evidence, sample.notices
         self._census, self._scheduler = census, scheduler
-        others = assignments + 1
-        others[sampled] = 0
-        sizes = np.bincount(others, minlength=len(sample.clusters) + 1)
-        _, *by_group = np.split(np.argsort(others, kind="stable"), sizes.cumsum()[:-1])
+        others = assignments.copy()
+        others[sampled] = -1
+        by_group = rows_by_group(others, len(sample.clusters))
         self.clusters: list[Cluster] = [
             replace(cluster, members=np.concatenate([sampled[cluster.members], rest]))
             for cluster, rest in zip(sample.clusters, by_group, strict=True)

@@ -15,6 +15,7 @@ from docsort.labelling.phrases import find_phrases
 from docsort.labelling.scores import TermScores, score_phrases, score_terms
 from docsort.labelling.stream import read_stream
 from docsort.labelling.wording import LONGEST_PART, N_TERMS, Wording, name_key
+from docsort.similarity.rows import rows_by_group
 from docsort.text.space import TermSpace
 from docsort.threads import blocks
 
@@ -130,12 +131,11 @@ class Namer:
 def _sample_groups(labels: np.ndarray, n_groups: int) -> list[np.ndarray]:
     """Evenly spread rows of each group, and last of the documents in no group."""
     labels = np.where(labels < 0, n_groups, labels)
-    edges = np.bincount(labels, minlength=n_groups + 1).cumsum()[:-1]
     return [
         rows
         if len(rows) <= _COUNTED_DOCUMENTS
         else rows[np.arange(_COUNTED_DOCUMENTS) * len(rows) // _COUNTED_DOCUMENTS]
-        for rows in np.split(np.argsort(labels, kind="stable"), edges)
+        for rows in rows_by_group(labels, n_groups + 1)
     ]
 
 

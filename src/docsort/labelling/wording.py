@@ -10,6 +10,7 @@ import numpy as np
 from docsort.labelling.phrases import Phrases
 from docsort.labelling.scores import Candidates
 from docsort.labelling.stream import BARRIER, NEGATION, WORD, Stream
+from docsort.similarity.rows import rows_by_group
 from docsort.text.space import DROPPED
 
 N_TERMS = 10
@@ -48,9 +49,7 @@ class Wording:
         self, stream: Stream, phrases: Phrases, candidates: Candidates, n_groups: int
     ) -> None:
         self._stream, self._phrases, self._candidates = stream, phrases, candidates
-        order = np.argsort(candidates.groups, kind="stable")
-        edges = np.searchsorted(candidates.groups[order], np.arange(1, n_groups))
-        self._of_group = np.split(order, edges)
+        self._of_group = rows_by_group(candidates.groups, n_groups)
         tells = ((stream.roles == WORD) & (stream.terms != DROPPED)) | (stream.roles == NEGATION)
         self._telling_words = np.where(tells, stream.symbols, -1)
         # After a mark, a capital may only be starting a sentence.

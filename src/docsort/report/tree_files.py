@@ -11,6 +11,7 @@ from docsort.clustering.tree_export import newick, tree_json
 from docsort.errors import check_choice
 from docsort.files.atomic import atomic_path
 from docsort.report.dendrogram import dendrogram_svg
+from docsort.similarity.rows import rows_by_group
 from docsort.tasks.clustering import Clustering
 
 _EXTENSIONS = (".json", ".nwk", ".newick", ".svg")
@@ -25,12 +26,11 @@ def write_tree(found: Clustering, path: str | PathLike[str]) -> None:
     """Write the tree in the format that the extension names. JSON lists each leaf's documents."""
     check_tree_file(path)
     linkage, leaves = found.linkage, found.leaves
-    sizes = np.bincount(leaves + 1)
-    members = np.split(np.argsort(leaves, kind="stable"), sizes.cumsum()[:-1])[1:]
+    members = rows_by_group(leaves)
     names = _node_names(found, members)
     match Path(path).suffix.lower():
         case ".svg":
-            content = dendrogram_svg(linkage, names, sizes[1:])
+            content = dendrogram_svg(linkage, names, np.bincount(leaves + 1)[1:])
         case ".json":
             tree = tree_json(linkage, names)
             for node, documents in zip(tree["nodes"], members, strict=False):

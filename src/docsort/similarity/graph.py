@@ -7,7 +7,7 @@ from scipy import sparse
 
 from docsort.kernels import kernel
 from docsort.similarity.products import group_sums, serial_blas, times
-from docsort.similarity.rows import unit_rows
+from docsort.similarity.rows import rows_by_group, unit_rows
 from docsort.threads import blocks, thread_map
 
 EXACT_ROWS = 4000
@@ -62,12 +62,6 @@ def _nearest_cells(vectors: np.ndarray, seed: int) -> np.ndarray:
     )
 
 
-def _by_cell(cells: np.ndarray, n_cells: int) -> list[np.ndarray]:
-    return np.split(
-        np.argsort(cells, kind="stable"), np.bincount(cells, None, n_cells).cumsum()[:-1]
-    )
-
-
 def nearest_rows(vectors: np.ndarray, count: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """Each row's `count` nearest rows, normally itself first, and their cosines. O(n^1.5).
 
@@ -78,14 +72,14 @@ def nearest_rows(vectors: np.ndarray, count: int, seed: int = 0) -> tuple[np.nda
     with serial_blas():
         probes = _nearest_cells(vectors, seed)
         n_cells = int(probes.max()) + 1
-        members = _by_cell(probes[:, 0], n_cells)
+        members = rows_by_group(probes[:, 0], n_cells)
         contents = [vectors[rows] for rows in members]
         # Rows of one cell probe much the same cells, which makes for few, large products.
         order = np.concatenate(members)
 
         def search(part: slice) -> None:
             queries = order[part]
-            for cell, places in enumerate(_by_cell(probes[queries].ravel(), n_cells)):
+            for cell, places in enumerate(rows_by_group(probes[queries].ravel(), n_cells)):
                 if len(places):
                     asking = queries[places // probes.shape[1]]
                     _keep_best(

@@ -102,3 +102,9 @@ def distinct_rows(matrix: Any) -> DistinctRows:
         fingerprints(matrix), return_index=True, return_inverse=True, return_counts=True
     )
     return DistinctRows(first, inverse, copies)
+
+
+def rows_by_group(labels: np.ndarray, n_groups: int = 0) -> list[np.ndarray]:
+    """The rows of each group in order, for at least `n_groups`. Rows labelled -1 are left out."""
+    sizes = np.bincount(labels + 1, minlength=n_groups + 1)
+    return np.split(np.argsort(labels, kind="stable"), sizes.cumsum()[:-1])[1:]

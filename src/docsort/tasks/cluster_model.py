@@ -14,6 +14,7 @@ from docsort.errors import check_choice
 from docsort.files.documents import as_texts
 from docsort.files.store import save_model, stored
 from docsort.similarity.index import InvertedIndex
+from docsort.similarity.rows import rows_by_group
 from docsort.tasks.corpus import Corpus, reweigh
 from docsort.text.settings import WEIGHTINGS
 from docsort.text.space import UNKNOWN, TermSpace
@@ -140,7 +141,7 @@ def fit_model(
     closest = np.full(n_groups, 1e-9, np.float32)
     np.maximum.at(closest, labels, centroids.cosines(corpus.tfidf, labels, encoded))
     as_strangers = centroids.cosines(corpus.tfidf, labels, encoded, left_out=True)
-    by_group = np.split(as_strangers[np.argsort(labels)], np.bincount(labels).cumsum()[:-1])
+    by_group = (as_strangers[rows] for rows in rows_by_group(labels))
     weak = np.array([np.percentile(cosines, _WEAK_MEMBER_PERCENTILE) for cosines in by_group])
     model = ClusterModel(
         names=[""] * n_groups,

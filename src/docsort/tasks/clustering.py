@@ -13,6 +13,7 @@ from docsort.clustering.tree import cut_tree
 from docsort.errors import DocsortError
 from docsort.progress import stage
 from docsort.similarity.products import times
+from docsort.similarity.rows import rows_by_group
 from docsort.tasks.cluster_model import Assigned, ClusterModel, fit_model
 from docsort.tasks.fit import Fit
 from docsort.tasks.groups import Cluster, Groups
@@ -235,5 +236,5 @@ def _ranked_members(
     is_repeat = np.ones(len(rows), bool)
     is_repeat[order[np.unique(rows[order], return_index=True)[1]]] = False
     follows = ~np.isin(rows, () if representatives is None else representatives)
-    order = order[np.lexsort((follows[order], is_repeat[order], assignments[order]))]
-    return np.split(order, np.bincount(assignments + 1).cumsum()[:-1])[1:]
+    order = order[np.lexsort((follows[order], is_repeat[order]))]
+    return [order[places] for places in rows_by_group(assignments[order])]
