@@ -110,3 +110,14 @@ def test_asking_for_few_reasons_keeps_the_strongest(most):
     weakest = sorted((abs(reason.weight) for reason in every), reverse=True)[:most][-1]
     assert len(every) > 3
     assert model.reasons(text, 0, most) == [one for one in every if abs(one.weight) >= weakest]
+
+
+def test_svms_resumed_from_a_part_of_the_rows_reach_the_same_weights():
+    X, y = noisy_topics(150, [1 / 3] * 3, 0)
+    problem = y == np.arange(3)[:, None], np.ones((3, 150)), np.ones((3, 201))
+    rows, duals = rows_of(X), np.zeros((3, 150), np.float32)
+    fit_svms(rows, np.arange(100), *problem, duals=duals)
+    assert duals[:, :100].any()
+    resumed = fit_svms(rows, np.arange(150), *problem, tolerance=1e-5, duals=duals)
+    fresh = fit_svms(rows, np.arange(150), *problem, tolerance=1e-5)
+    assert resumed == pytest.approx(fresh, abs=1e-3)

@@ -28,6 +28,8 @@ N_FOLDS = 5
 ENOUGH_HELD_OUT = 2_000  # Further folds are fitted until this many rows have been scored.
 MAX_HELD_OUT_SCORES = 1_000_000
 MAX_CLASS_BOOST = 10.0
+# A trial fit, on part of the rows, only settles the blend and gives the final fit its start.
+TRIAL_TOLERANCE, FINAL_TOLERANCE = 0.12, 0.05
 
 
 class Machine(NamedTuple):
@@ -56,6 +58,8 @@ class _Problem:
         self.machines = (*MACHINES, SIGNED_MACHINE) if mixed else MACHINES
         # Costs are set for rows of length 1; this makes them hold at any scale.
         self.unit = 1 / (squared_norms(matrix).mean() or 1)
+        # For each machine and class, the rows that held up its latest trial, and their duals.
+        self.supports: dict[tuple[int, int], tuple[np.ndarray, np.ndarray]] = {}
 
     def fit_machines(
         self,
@@ -71,18 +75,28 @@ class _Problem:
         rows, row_costs = rows_of(self.matrix), self._row_costs(chosen)
         present = count_classes(self.matrix, self.targets, presence=True, chosen=chosen)
         mirrored = self.n_classes == 2 and not self.targets.multilabel
+        is_trial = len(chosen) < self.matrix.shape[0]
+        tolerance = TRIAL_TOLERANCE if is_trial else FINAL_TOLERANCE
         jobs = list(product(wanted, range(1 if mirrored else self.n_classes)))
 
         def fit(block: slice) -> np.ndarray:
             members = self.by_class[[column for _, column in jobs[block]]].toarray() > 0
-            costs = np.empty(members.shape, np.float32)
+            costs, duals = np.zeros((2, *members.shape), np.float32)
             variances = np.ones((len(members), self.matrix.shape[1] + 1), np.float32)
             for lane, (number, column) in enumerate(jobs[block]):
                 machine = self.machines[number]
                 boosts = _label_boosts(members[lane]) if self.targets.multilabel else row_costs
                 costs[lane] = machine.cost * boosts
                 variances[lane, :-1] = self._variances(machine, present, column) * self.unit
-            return use(fit_svms(rows, chosen, members, costs, variances, self.seed)).T
+                # One trial must not start from another, which has seen its held-out rows.
+                if not is_trial and (number, column) in self.supports:
+                    np.put(duals[lane], *self.supports.pop((number, column)))
+            weights = fit_svms(rows, chosen, members, costs, variances, self.seed, tolerance, duals)
+            if is_trial:
+                for job, found in zip(jobs[block], duals, strict=True):
+                    support = np.flatnonzero(found > 0).astype(np.int32)
+                    self.supports[job] = support, found[support]
+            return use(weights).T
 
         results = chain.from_iterable(thread_map(fit, blocks(len(jobs), N_LANES)))
         for (number, column), result in zip(jobs, results, strict=True):
@@ -107,11 +121,12 @@ class _Problem:
         counts = count_classes(self.matrix, self.targets, chosen=chosen)
         counts.terms[:, self.signed] = counts.all_terms[self.signed] = 0
         typical_entry = counts.all_terms.sum() / max(self.matrix.nnz, 1)
-        weights = smooth(counts, "complement", typical_entry / 2 or 1).weights
+        counts.terms, counts.all_terms = counts.terms.astype("f4"), counts.all_terms.astype("f4")
+        weights = smooth(counts, "complement", float(typical_entry) / 2 or 1).weights
         if not self.targets.multilabel:
             weights -= weights.mean(axis=1, keepdims=True)
         weights[self.signed | (counts.all_terms == 0)] = 0
-        return weights.astype(np.float32)
+        return weights
 
     def held_out_scores(self, held: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         """Each machine's scores, then Naive Bayes's: (machines + 1, held rows, classes)."""

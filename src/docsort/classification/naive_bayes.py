@@ -102,7 +102,7 @@ def _log_likelihoods(
     """Weights (classes, columns) and intercepts for the log of P(class, document)."""
     # A class with no documents yet gets a prior that is next to nothing but still finite.
     priors = np.log(np.maximum(documents, 1e-300))
-    weights = terms + alpha
+    weights = np.add(terms, alpha, order="F")  # The model's layout, which spares it a copy.
     np.log(weights, out=weights)
     if variant == "bernoulli":
         absent = np.log(documents[:, None] - terms + alpha)

@@ -27,6 +27,24 @@ class _State(NamedTuple):
 
 
 @kernel
+def _step(rows: Rows, row: int, table: np.ndarray, sizes: np.ndarray, place: int) -> None:
+    """Move each machine's weights along a row, by its number in sizes[place]."""
+    steps, intercept = load(sizes, place), len(table) - 2
+    for entry in range(rows.indptr[row], rows.indptr[row + 1]):
+        at = 2 * np.int64(rows.indices[entry])
+        change = multiply(steps, load(table, at + 1))
+        store(table, at, add_scaled(load(table, at), rows.data[entry], change))
+    change = multiply(steps, load(table, intercept + 1))
+    store(table, intercept, add_scaled(load(table, intercept), np.float32(1), change))
+
+
+@kernel
+def _resume(rows: Rows, moved: np.ndarray, table: np.ndarray, sizes: np.ndarray) -> None:
+    for row in moved:
+        _step(rows, row, table, sizes, row)
+
+
+@kernel
 def _sweep(rows: Rows, order: np.ndarray, state: _State, margin: float, errors: np.ndarray) -> int:
     """Solve for each row's dual variables in turn.
 
@@ -59,13 +77,7 @@ def _sweep(rows: Rows, order: np.ndarray, state: _State, margin: float, errors: 
             near |= gradient < margin
 
         if moves:
-            steps = load(work, 2)
-            for entry in range(start, stop):
-                at = 2 * np.int64(rows.indices[entry])
-                change = multiply(steps, load(table, at + 1))
-                store(table, at, add_scaled(load(table, at), rows.data[entry], change))
-            for lane in range(N_LANES):
-                table[intercept, lane] += work[2, lane] * table[intercept + 1, lane]
+            _step(rows, row, table, work, np.int64(2))
         if moves or near:
             order[kept] = row
             kept += 1
@@ -80,6 +92,7 @@ def fit_svms(
     variances: np.ndarray,
     seed: int = 0,
     tolerance: float = 0.05,
+    duals: np.ndarray | None = None,
 ) -> np.ndarray:
     """Fit up to N_LANES machines on the `chosen` rows, each to score its members above zero.
 
@@ -88,6 +101,8 @@ def fit_svms(
 
     Each machine minimises sum(weights² / variances) / 2 + sum(costs * hinge²), so a column of
     larger variance is held back less, as if it were scaled up.
+
+    `duals` (machines, rows) is where to start, zero outside `chosen`, and receives the solution.
     """
     lanes = np.arange(N_LANES) % len(members)  # Spare lanes repeat a machine.
     table = _aligned_zeros(2 * variances.shape[1])
@@ -95,6 +110,9 @@ def fit_svms(
     signs = np.ascontiguousarray(np.where(members, 1, -1)[lanes].T, np.float32)
     slack = np.ascontiguousarray(0.5 / costs[lanes].T, np.float32)
     state = _State(table, signs, slack, np.zeros_like(signs), _aligned_zeros(3))
+    if duals is not None and duals.any():
+        state.duals[:] = duals[lanes].T
+        _resume(rows, np.flatnonzero(duals.any(axis=0)), table, state.duals * signs)
     random, active, error = np.random.default_rng(seed), chosen, 1.0
     for _ in range(MAX_PASSES):
         order, errors = random.permutation(active), np.zeros((2, N_LANES))
@@ -106,6 +124,8 @@ def fit_svms(
             active = chosen  # The dropped rows may have come back inside the margin.
         else:
             break
+    if duals is not None:
+        duals[:] = state.duals.T[: len(members)]
     return table[::2, : len(members)]
 
 
