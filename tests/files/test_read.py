@@ -168,7 +168,7 @@ def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path, notices):
 
 @pytest.mark.parametrize(("text", "expected"), [(None, ["a", "b"]), ("Earlier", ["c"])])
 def test_a_cover_sheets_title_does_not_hide_the_answers(tmp_path, notices, text, expected):
-    sheets = {"Cover": ["Title", "Survey"], "Old": ["Earlier", "c"], "New": ["Answer", "a", "b"]}
+    sheets = {"Cover": ["Title", "Contents"], "Old": ["Earlier", "c"], "New": ["Answer", "a", "b"]}
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
         for name, cells in sheets.items():
             book.add_worksheet(name).write_column(0, 0, cells)

@@ -11,7 +11,6 @@ import polars as pl
 
 from docsort.errors import DocsortError
 from docsort.files.cells import as_text, table_of
-from docsort.files.columns import TEXT_NAMES
 from docsort.files.headers import (
     HEADER_SEARCH_ROWS,
     column_names,
@@ -35,7 +34,7 @@ _OTHER_FORMAT = "Write .csv or .parquet instead."
 
 
 def read_workbook(file: IO[bytes], wanted: Collection[str]) -> pl.DataFrame:
-    """The visible sheet with the wanted columns, or a text column, or else the most rows."""
+    """The visible sheet with the wanted columns, or one called `text`, or else the most rows."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     _check_extent(checked_archive(file))
@@ -49,7 +48,7 @@ def read_workbook(file: IO[bytes], wanted: Collection[str]) -> pl.DataFrame:
             found = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
             start = found[:HEADER_SEARCH_ROWS]
             n_wanted = max((names_in(row, wanted) for row in start), default=0)
-            has_text = any(names_in(row, TEXT_NAMES) for row in start)
+            has_text = any(names_in(row, ["text"]) for row in start)
             if (fit := (n_wanted, has_text, len(found))) > best:
                 chosen, best, rows = name, fit, found
     except CalamineError as error:
