@@ -96,7 +96,7 @@ def _themes(land: Landscape, n_themes: int, stock: np.ndarray, seed: int) -> np.
     if len(stock):
         land = land.restricted(free)
     found = kmeans(land.smoothed, n_themes, seed=seed, n_init=6, tol=0.003).labels
-    labels[free] = refine(land.rows, found, land.steps, land.vote, land.encoded)
+    labels[free] = refine(land.rows, found, land.steps, land.smoothed)
     return labels
 
 

@@ -30,14 +30,11 @@ class Landscape(NamedTuple):
     latent: np.ndarray
     steps: sparse.csr_matrix  # a random walk on the neighbour graph
     smoothed: np.ndarray
-    vote: float  # What a row's neighbours count for when groups are refined.
 
     def restricted(self, kept: np.ndarray) -> "Landscape":
         encoded = None if self.encoded is None else self.encoded[kept]
         steps = self.steps[kept][:, kept]
-        return Landscape(
-            self.rows[kept], encoded, self.latent[kept], steps, self.smoothed[kept], self.vote
-        )
+        return Landscape(self.rows[kept], encoded, self.latent[kept], steps, self.smoothed[kept])
 
 
 def survey(
@@ -63,7 +60,7 @@ def survey(
         smoothed = times(steps, smoothed)
         if n_rows < 1000:  # With so few rows, neighbours are often on other topics.
             smoothed += 0.3 * latent
-    return Landscape(rows, encoded, latent, steps, centred(smoothed), 1.0 if short else 0.25)
+    return Landscape(rows, encoded, latent, steps, centred(smoothed))
 
 
 def _topicality(counts: sparse.csr_matrix, latent: np.ndarray, seed: int) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Sharpen groups found in dense vectors with the words themselves.
 
 Each document is put to a Naive Bayes model of the groups, trained on all the other documents,
-and to the vote of its neighbours. This recovers the rare, telling words that LSA blurs.
+to the vote of its neighbours, and to its vector. The words bring back the rare, telling ones that
+LSA blurs; the vector keeps a clique of rare words from outweighing a group's one common keyword.
 """
 
 import numpy as np
@@ -14,17 +15,20 @@ from docsort.threads import blocks, thread_map
 _BACKGROUND = 0.1  # The corpus's share in each group's word distribution.
 _ROUNDS = 6
 _MOST_CELLS = 50_000_000  # Terms times groups; beyond it the rarest terms go.
-_ENCODER_NATS = 3.0  # What a cosine of 1 to a group's centre is worth.
+# What unanimous neighbours, and a cosine of 1 to a centre, are worth beside a text of one term.
+_VOTE_NATS, _COSINE_NATS = 1.0, 6.0
 
 
 def refine(
     rows: sparse.csr_matrix,
     labels: np.ndarray,
     steps: sparse.csr_matrix,
-    vote: float,
-    encoded: np.ndarray | None,
+    vectors: np.ndarray,
 ) -> np.ndarray:
-    """New labels for weighted `rows`. `vote` is what a row's neighbours are worth, in nats."""
+    """New labels for weighted `rows`, given the neighbour graph's `steps` and unit `vectors`."""
+    # The words' score is a mean, whose noise falls with the root of their number.
+    noise = float(np.median(np.diff(rows.indptr))) ** -0.5
+    votes, pull = steps * (_VOTE_NATS * noise), _COSINE_NATS * noise
     n_groups = int(labels.max()) + 1
     masses = np.bincount(rows.indices, rows.data, rows.shape[1])
     heaviest = np.argsort(-masses, kind="stable")[: _MOST_CELLS // n_groups]
@@ -34,7 +38,7 @@ def refine(
     prior = np.bincount(shares.indices, shares.data, shares.shape[1]).astype(np.float32)
     prior *= _BACKGROUND / n_groups
     for _ in range(_ROUNDS):
-        moved = _reassign(shares, owners, prior, labels, steps * vote, encoded)
+        moved = _reassign(shares, owners, prior, labels, votes, vectors, pull)
         # A group that would lose every member keeps them all.
         while len(emptied := np.flatnonzero(np.bincount(moved, minlength=n_groups) == 0)):
             moved = np.where(np.isin(labels, emptied), labels, moved)
@@ -50,13 +54,14 @@ def _reassign(
     prior: np.ndarray,
     labels: np.ndarray,
     votes: sparse.csr_matrix,
-    encoded: np.ndarray | None,
+    vectors: np.ndarray,
+    pull: float,
 ) -> np.ndarray:
     n_groups = int(labels.max()) + 1
     masses = group_sums(shares, labels, n_groups).toarray(order="F").T + prior[:, None]
     totals = masses.sum(axis=0, dtype=np.float64)
     logs, left = np.log(masses / totals.astype(np.float32)), operand(shares)
-    centres = None if encoded is None else unit_rows(group_sums(encoded, labels, n_groups))
+    centres = unit_rows(group_sums(vectors, labels, n_groups))
 
     def choose(block: slice) -> np.ndarray:
         scores, own = block_times(left, block, logs), labels[block]
@@ -69,9 +74,7 @@ def _reassign(
         scores += sparse.csr_matrix(
             (near.data, labels[near.indices], near.indptr), scores.shape
         ).toarray()
-        if encoded is not None and centres is not None:
-            scores += _ENCODER_NATS * (encoded[block] @ centres.T)
-        return scores.argmax(axis=1)
+        return (scores + pull * (vectors[block] @ centres.T)).argmax(axis=1)
 
     with serial_blas():
         return np.concatenate(thread_map(choose, blocks(len(labels), BLOCK_ROWS)))

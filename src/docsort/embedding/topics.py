@@ -14,7 +14,6 @@ LARGE_CORPUS = 5000  # Rows at which the settings that grow with the corpus reac
 _SHORT_TEXT_TERMS = 12
 _MOST_TERMS = 25_000
 _MOST_AXES = 100
-_HOLLOW = 0.9
 
 
 def is_short(counts: sparse.csr_matrix) -> bool:
@@ -40,12 +39,13 @@ def latent_vectors(rows: sparse.csr_matrix, short: bool, seed: int) -> np.ndarra
     if not short:
         # As in correspondence analysis: the themes of long texts lie in their mid-frequency words.
         masses = np.bincount(rows.indices, rows.data, rows.shape[1])
-        damping = 0.25 + 0.2 * min(1, n_rows / LARGE_CORPUS)
+        damping = 0.15 + 0.2 * min(1, n_rows / LARGE_CORPUS)
         rows.data *= ((masses + masses.mean()) ** -damping).astype(np.float32)[rows.indices]
-    axes, values = term_axes(rows, min(_MOST_AXES, 2 + int(2 * n_rows**0.5)), _HOLLOW, seed)
+    n_axes = min(_MOST_AXES, 2 + int(2 * n_rows**0.5))
+    axes, values = term_axes(rows, n_axes, 0.9 if short else 0.0, seed)
     if not len(values):
         return np.zeros((n_rows, 1), np.float32)
-    vectors = times(rows, axes if short else axes * np.sqrt(values))
+    vectors = times(rows, axes if short else axes * values**0.4)
     if len(values) > 1:
         common = unit_rows(unit_rows(vectors).mean(axis=0, keepdims=True))
         vectors -= times(vectors, common.T) * common
