@@ -120,3 +120,9 @@ def test_matrix_prints_small_and_exports_large(tmp_path):
     run("matrix", TICKETS, "-o", tmp_path / "m.mtx")
     terms = (tmp_path / "m.terms.txt").read_text("utf-8").splitlines()
     assert mmread(tmp_path / "m.mtx").shape == (150, len(terms))
+
+
+def test_a_terminal_without_unicode_still_gets_the_table():
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = subprocess.run([*COMMAND, "cluster", TICKETS], capture_output=True, env=ascii_only)
+    assert done.returncode == 0 and b"150 documents" in done.stdout

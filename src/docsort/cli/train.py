@@ -78,6 +78,6 @@ def train(
     if json:
         print_json(model.to_dict())
         return
-    names = shorten(", ".join(map(str, model.classes)), 300)
+    names = shorten("; ".join(map(str, model.classes)), 300)
     print_line(f"Saved {output} ({model.method}).")
     print_line(f"{counted(len(model.classes), 'class', 'classes')}: {names}")

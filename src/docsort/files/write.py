@@ -200,4 +200,6 @@ def _write(
         with temporary.open("wb") as file:
             write(parts, file)
     except pl.exceptions.PolarsError as error:
-        raise DocsortError(f"Cannot write {path}: {error}") from error
+        # Polars reports a failed Parquet write without the system's reason.
+        hint = " Is the disk full?" if "transport error" in str(error) else ""
+        raise DocsortError(f"Cannot write {path}: {error}.{hint}") from error
