@@ -27,7 +27,7 @@ class _State(NamedTuple):
 
 
 @kernel
-def _step(rows: Rows, row: int, table: np.ndarray, sizes: np.ndarray, place: int) -> None:
+def _step(rows: Rows, row: int, table: np.ndarray, sizes: np.ndarray, place: np.int64) -> None:
     """Move each machine's weights along a row, by its number in sizes[place]."""
     steps, intercept = load(sizes, place), len(table) - 2
     for entry in range(rows.indptr[row], rows.indptr[row + 1]):

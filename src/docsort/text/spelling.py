@@ -1,5 +1,6 @@
 """Words as sequences of characters, so that character n-grams are found once per distinct word."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,10 @@ class Spelling(NamedTuple):
 
     @classmethod
     def of(cls, tokens: Tokens, wanted: np.ndarray, language: str | None) -> "Spelling":
-        folded = fold([tokens.forms[form] for form in wanted.nonzero()[0].tolist()], language)
+        folded = fold(list(compress(tokens.forms, wanted.tolist())), language)
+        if not folded:  # The usual case when one document is checked for new words.
+            nothing = np.empty(0, np.float32), np.empty(0, np.int32)
+            return cls([], Entries(*nothing, np.zeros(len(tokens.offsets), np.int32), 0))
         numbers: dict[str, int] = {}
         word_of = renumbering(wanted)
         word_of[:-1][wanted] = [numbers.setdefault(word, len(numbers)) for word in folded]
