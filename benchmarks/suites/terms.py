@@ -50,7 +50,7 @@ def bench_vectorizer(bench: Bench) -> None:
         theirs = TfidfVectorizer(sublinear_tf=True, dtype=np.float32, **shared)
         ours.fit_transform(texts[:50])
         both, one, peer = (
-            bench.time(lambda each=each, texts=texts: each.fit_transform(texts)).seconds
+            bench.time(lambda e=each, texts=texts: e.fit_transform(texts), 5).seconds
             for each in (ours, serial, theirs)
         )
         rows.append((name, both, peer, peer / both, peer / one))

@@ -123,7 +123,7 @@ class Classifier:
         if self.rules and column in self._rule_columns and (fired[0, column] or not self.model):
             reasons = self.rules.explain(text, label_text(self.classes[column]))
         elif self.model and column < self.model.n_classes and estimate.informed[0]:
-            reasons = self.model.reasons(text, column)
+            reasons = self.model.reasons(text, column, n_reasons)
             reasons.sort(key=lambda reason: (-abs(reason.weight), reason.text))
         return Explanation(predicted, float(confidence), reasons[:n_reasons])
 

@@ -67,7 +67,9 @@ class TermSpace:
 
     @cached_property
     def _ids(self) -> dict[str, int]:
-        return dict(zip(self.terms, range(len(self.terms)), strict=True)) | {"": DROPPED}
+        ids = dict(zip(self.terms, range(len(self.terms)), strict=True))
+        ids[""] = DROPPED
+        return ids
 
     def term_ids(self, forms: list[str]) -> np.ndarray:
         """Each form's place in `terms`; UNKNOWN for a new word, DROPPED for a stop word."""
