@@ -24,7 +24,8 @@ def main() -> None:
         bench = Bench(options.corpora.resolve(), Path(scratch), options.repeats)
         for wanted in options.suites:
             suite, _, only = wanted.partition(":")
-            for name, function in vars(import_module(f"benchmarks.suites.{suite}")).items():
+            module = import_module(f"benchmarks.suites.{suite}")
+            for name, function in list(vars(module).items()):
                 if name == f"bench_{only}" or (not only and name.startswith("bench_")):
                     function(bench)
 
