@@ -7,7 +7,6 @@ from typer import Option
 
 from docsort.cli import options
 from docsort.cli.output import print_json, print_line, print_scores, print_table, shorten, working
-from docsort.cli.scale_options import Scheduler
 from docsort.progress import counted
 
 if TYPE_CHECKING:
@@ -59,7 +58,7 @@ def cluster(
     ] = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
-    scheduler: Scheduler = None,
+    scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
     """Sort documents into named groups. With --label, score them against known classes.

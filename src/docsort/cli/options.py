@@ -69,3 +69,12 @@ Jobs = Annotated[
     Option("--jobs", help="Threads to use. Default: all cores.", rich_help_panel=_RUN),
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.", rich_help_panel=_RUN)]
+Scheduler = Annotated[
+    str | None,
+    Option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Run on a Dask cluster, such as tcp://HOST:8786. Tables are then written in parts.",
+        rich_help_panel=_RUN,
+    ),
+]

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from docsort.cli.options import Id, Jobs, Json, ModelFile, Output, Source, Text, Title
+from docsort.cli.options import Id, Jobs, Json, ModelFile, Output, Scheduler, Source, Text, Title
 from docsort.cli.output import print_json, print_table, working
-from docsort.cli.scale_options import Scheduler
 from docsort.cli.train_options import MinConfidence, Rules
 from docsort.errors import DocsortError
 from docsort.progress import counted

@@ -5,9 +5,19 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from docsort.cli.options import Encoder, Jobs, Json, Label, Language, Seed, StopWords, Text, Title
+from docsort.cli.options import (
+    Encoder,
+    Jobs,
+    Json,
+    Label,
+    Language,
+    Scheduler,
+    Seed,
+    StopWords,
+    Text,
+    Title,
+)
 from docsort.cli.output import print_json, print_line, shorten, working
-from docsort.cli.scale_options import Scheduler
 from docsort.cli.train_options import (
     METHOD_NAMES,
     Alpha,

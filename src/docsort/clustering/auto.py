@@ -14,6 +14,7 @@ from docsort.clustering.partition import Partition
 from docsort.clustering.refine import refine
 from docsort.embedding.topics import weighted_rows
 from docsort.similarity.products import BLOCK_ROWS
+from docsort.similarity.rows import parents_of
 from docsort.threads import blocks
 
 SAMPLE_ROWS = 40_000
@@ -38,33 +39,55 @@ def auto(
 
     Without links, groups are found among the first SAMPLE_ROWS, and the rest join the nearest.
     """
-    n_rows = counts.shape[0]
-    n_sampled = (
-        n_rows if links is not None else min(n_rows, max(SAMPLE_ROWS, 4 * (n_clusters or 0)))
-    )
-    is_stock = _is_stock(copies, n_clusters)
-    chosen = np.flatnonzero((np.arange(n_rows) < n_sampled) | is_stock)
-    is_whole = len(chosen) == n_rows
-    land = survey(
-        counts if is_whole else counts[chosen],
-        None if encoded is None else encoded[chosen],
-        links,
-        seed,
-    )
-    stock = np.flatnonzero(is_stock[chosen])
+    chosen, is_stock, land = _survey_sample(counts, n_clusters, copies, encoded, links, seed)
+    stock = np.flatnonzero(is_stock)
     evidence: dict[str, Any] = {"counts_tried": [], "rows_fitted": len(chosen)}
     if n_clusters is None:
-        trials = try_counts(land.smoothed[~is_stock[chosen]], seed)
-        evidence["counts_tried"] = [trial._asdict() for trial in trials]
-        n_clusters = best_count(trials) + len(stock)
+        n_clusters, trials = _count_groups(land, is_stock, seed)
+        evidence |= trials
     labels = _themes(land, n_clusters - len(stock), stock, seed)
     linkage, leaves = nest(land.smoothed, labels, seed)
-    if is_whole:
+    if len(chosen) == counts.shape[0]:
         return Partition(
             labels, linkage=linkage, leaves=leaves, vectors=land.latent, evidence=evidence
         )
     labels, leaves = _extend(weighted_rows(counts), encoded, chosen, labels, leaves)
     return Partition(labels, linkage=linkage, leaves=leaves, evidence=evidence)
+
+
+def chosen_count(
+    counts: sparse.csr_matrix, copies: np.ndarray, encoded: np.ndarray | None, seed: int
+) -> tuple[int, dict[str, Any]]:
+    """The number of groups that `auto` would make, and its evidence, for another method to use."""
+    _, is_stock, land = _survey_sample(counts, None, copies, encoded, None, seed)
+    return _count_groups(land, is_stock, seed)
+
+
+def sample_size(n_clusters: int | None) -> int:
+    return max(SAMPLE_ROWS, 4 * (n_clusters or 0))
+
+
+def _survey_sample(
+    counts: sparse.csr_matrix,
+    n_clusters: int | None,
+    copies: np.ndarray,
+    encoded: np.ndarray | None,
+    links: np.ndarray | None,
+    seed: int,
+) -> tuple[np.ndarray, np.ndarray, Landscape]:
+    """The rows to fit, a mask of the stock answers among them, and their landscape."""
+    n_rows, is_stock = counts.shape[0], _is_stock(copies, n_clusters)
+    n_sampled = sample_size(n_clusters) if links is None else n_rows
+    chosen = np.flatnonzero((np.arange(n_rows) < n_sampled) | is_stock)
+    sample = counts if len(chosen) == n_rows else counts[chosen]
+    land = survey(sample, None if encoded is None else encoded[chosen], links, seed)
+    return chosen, is_stock[chosen], land
+
+
+def _count_groups(land: Landscape, is_stock: np.ndarray, seed: int) -> tuple[int, dict[str, Any]]:
+    trials = try_counts(land.smoothed[~is_stock], seed)
+    evidence = {"counts_tried": [trial._asdict() for trial in trials]}
+    return best_count(trials) + int(is_stock.sum()), evidence
 
 
 def _is_stock(copies: np.ndarray, n_clusters: int | None) -> np.ndarray:
@@ -93,10 +116,11 @@ def _themes(land: Landscape, n_themes: int, stock: np.ndarray, seed: int) -> np.
         both = sparse.hstack([sparse.csr_matrix(part) for part in parts], format="csr")
         labels[free] = kmeans(both[free], n_themes, seed=seed, n_init=12).labels
         return labels
+    rows, steps, vectors = land.rows, land.steps, land.smoothed
     if len(stock):
-        land = land.restricted(free)
-    found = kmeans(land.smoothed, n_themes, seed=seed, n_init=6, tol=0.003).labels
-    labels[free] = refine(land.rows, found, land.steps, land.smoothed)
+        rows, steps, vectors = rows[free], steps[free][:, free], vectors[free]
+    found = kmeans(vectors, n_themes, seed=seed, n_init=6, tol=0.003).labels
+    labels[free] = refine(rows, found, steps, vectors)
     return labels
 
 
@@ -110,7 +134,7 @@ def _extend(
     """Give every row the nearest group of the `chosen` rows, and the nearest leaf within it."""
     sample, vectors = rows[chosen], None if encoded is None else encoded[chosen]
     by_group, by_leaf = Centroids.of(sample, labels, vectors), Centroids.of(sample, leaves, vectors)
-    group_of = labels[np.unique(leaves, return_index=True)[1]]
+    group_of = parents_of(leaves, labels)
     all_leaves = np.empty(rows.shape[0], np.int64)
     for block in blocks(rows.shape[0], 4 * BLOCK_ROWS):
         batch = rows[block], None if encoded is None else encoded[block]

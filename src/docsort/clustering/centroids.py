@@ -93,3 +93,10 @@ class Centroids:
             parts = [(dot - 1, square - 2 * dot + 1) for dot, square in parts]
         cosines = [dot / np.sqrt(np.maximum(square, 1e-4)) for dot, square in parts]
         return np.mean(cosines, axis=0).clip(0, 1).astype(np.float32)
+
+
+def closest_members(cosines: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each group's highest cosine, which counts as strength 1. Never zero, so it can divide."""
+    closest = np.full(labels.max() + 1, 1e-9, np.float32)
+    np.maximum.at(closest, labels, cosines)
+    return closest

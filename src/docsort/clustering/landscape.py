@@ -31,11 +31,6 @@ class Landscape(NamedTuple):
     steps: sparse.csr_matrix  # a random walk on the neighbour graph
     smoothed: np.ndarray
 
-    def restricted(self, kept: np.ndarray) -> "Landscape":
-        encoded = None if self.encoded is None else self.encoded[kept]
-        steps = self.steps[kept][:, kept]
-        return Landscape(self.rows[kept], encoded, self.latent[kept], steps, self.smoothed[kept])
-
 
 def survey(
     counts: sparse.csr_matrix, encoded: np.ndarray | None, links: np.ndarray | None, seed: int

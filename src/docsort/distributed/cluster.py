@@ -20,7 +20,8 @@ from docsort.files.documents import Documents
 from docsort.files.shards import Shard, Shards
 from docsort.memory import check_memory
 from docsort.progress import counted, notice, stage
-from docsort.tasks.cluster import chosen_count, notice_fewer_groups
+from docsort.similarity.rows import rows_by_group
+from docsort.tasks.cluster import notice_fewer_groups
 from docsort.tasks.cluster_model import fit_model
 from docsort.tasks.clustering import named
 from docsort.tasks.corpus import (
@@ -50,9 +51,6 @@ class Request:
     weighting: str
     seed: int
     options: dict[str, Any]
-
-    def sample_size(self) -> int:
-        return max(auto.SAMPLE_ROWS, 4 * (self.n_clusters or 0))
 
 
 class _Found(NamedTuple):
@@ -86,7 +84,7 @@ def cluster_shards(
 ) -> ShardedClustering:
     with running_on(scheduler, shards) as runner:
         census = take_census(runner, shards)
-        positions = census.sample(request.sample_size())
+        positions = census.sample(auto.sample_size(request.n_clusters))
         stage("Reading a sample")
         # The exact methods prune terms as the whole corpus would, however small the sample is.
         n_texts = 0 if request.method == "auto" else int((census.repeats == 0).sum())
@@ -151,7 +149,7 @@ def _exactly(
     if wanted is None and request.method == "kmeans":
         first = np.arange(len(rows)) < auto.SAMPLE_ROWS
         copies = np.bincount(row_of + 1)[1:][first]
-        wanted, evidence = chosen_count(rows.take(first), copies, None, request.seed)
+        wanted, evidence = auto.chosen_count(rows.take(first), copies, None, request.seed)
     rows = rows.changed(partial(reweigh, space, weighting=request.weighting))
     if wanted and request.method == "kmeans":
         partition = methods.kmeans(rows, wanted, seed=request.seed, **request.options)
@@ -185,10 +183,8 @@ def _covering(
     """The sample, with each group's seed and a few members added."""
     order = census.shuffled[row_of[census.shuffled] >= 0]
     order = order[np.sort(np.unique(row_of[order], return_index=True)[1])]  # One for each row.
-    groups = partition.labels[row_of[order]]
-    by_group = np.argsort(groups, kind="stable")
-    ranks = np.arange(len(order)) - np.searchsorted(groups[by_group], groups[by_group])
-    needed = order[by_group[ranks < _FEWEST_MEMBERS]]
+    by_group = rows_by_group(partition.labels[row_of[order]])
+    needed = order[np.concatenate([members[:_FEWEST_MEMBERS] for members in by_group])]
     if partition.representatives is not None:
         needed = np.union1d(needed, order[np.isin(row_of[order], partition.representatives)])
     if len(added := np.setdiff1d(needed, positions)):

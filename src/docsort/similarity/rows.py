@@ -108,3 +108,8 @@ def rows_by_group(labels: np.ndarray, n_groups: int = 0) -> list[np.ndarray]:
     """The rows of each group in order, for at least `n_groups`. Rows labelled -1 are left out."""
     sizes = np.bincount(labels + 1, minlength=n_groups + 1)
     return np.split(np.argsort(labels, kind="stable"), sizes.cumsum()[:-1])[1:]
+
+
+def parents_of(labels: np.ndarray, broader: np.ndarray) -> np.ndarray:
+    """For each group of `labels`, the group of `broader` that holds it."""
+    return broader[np.unique(labels, return_index=True)[1]]

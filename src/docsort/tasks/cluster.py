@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from docsort.clustering import c3m
-from docsort.clustering.auto import auto
+from docsort.clustering.auto import auto, chosen_count
 from docsort.clustering.partition import Partition
 from docsort.embedding.encoder import load_encoder
 from docsort.embedding.topics import topic_vectors
@@ -119,14 +119,6 @@ def notice_fewer_groups(n_found: int, n_clusters: int | None) -> None:
             f"Made {counted(n_found, 'group')}, not {n_clusters}: "
             "there are no more distinct texts to tell apart."
         )
-
-
-def chosen_count(
-    counts: Any, copies: np.ndarray, encoded: np.ndarray | None, seed: int
-) -> tuple[int, dict[str, Any]]:
-    """The default method's number of groups, and its evidence, for a classic method to use."""
-    chosen = auto(counts, None, copies, encoded, None, seed)
-    return int(chosen.labels.max()) + 1, {"counts_tried": chosen.evidence["counts_tried"]}
 
 
 def word_list(words: Iterable[str] | None) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from docsort.clustering.centroids import Centroids
+from docsort.clustering.centroids import Centroids, closest_members
 from docsort.embedding.encoder import load_encoder
 from docsort.errors import check_choice
 from docsort.files.documents import as_texts
@@ -138,8 +138,7 @@ def fit_model(
     """A model for `labels` over the corpus's rows. `rule` is the method's prototypes and metric."""
     n_groups = int(labels.max()) + 1
     centroids = Centroids.of(corpus.tfidf, labels, encoded)
-    closest = np.full(n_groups, 1e-9, np.float32)
-    np.maximum.at(closest, labels, centroids.cosines(corpus.tfidf, labels, encoded))
+    closest = closest_members(centroids.cosines(corpus.tfidf, labels, encoded), labels)
     as_strangers = centroids.cosines(corpus.tfidf, labels, encoded, left_out=True)
     by_group = (as_strangers[rows] for rows in rows_by_group(labels))
     weak = np.array([np.percentile(cosines, _WEAK_MEMBER_PERCENTILE) for cosines in by_group])

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from docsort.clustering.centroids import Centroids
+from docsort.clustering.centroids import Centroids, closest_members
 from docsort.clustering.tree import cut_tree
 from docsort.errors import DocsortError
 from docsort.progress import stage
 from docsort.similarity.products import times
-from docsort.similarity.rows import rows_by_group
+from docsort.similarity.rows import parents_of, rows_by_group
 from docsort.tasks.cluster_model import Assigned, ClusterModel, fit_model
 from docsort.tasks.fit import Fit
 from docsort.tasks.groups import Cluster, Groups
@@ -81,7 +81,7 @@ class Clustering(Groups):
         return self._levels
 
     def hang_below(self, above: "Clustering") -> None:
-        parents = _parents(self.row_labels, above.row_labels).tolist()
+        parents = parents_of(self.row_labels, above.row_labels).tolist()
         for cluster, parent in zip(self.clusters, parents, strict=True):
             cluster.parent = parent
 
@@ -182,19 +182,18 @@ def named(
     sizes = np.bincount(corpus.per_document(labels, -1) + 1)[1:]
     order = fit.largest_first(fit.sizes if is_own and fit.sizes is not None else sizes)
     labels = np.argsort(order)[labels]
-    parents = None if above is None else _parents(labels, above.row_labels)
+    parents = None if above is None else parents_of(labels, above.row_labels)
     if above is None and fit.method == "top-down":
         themes = cut_tree(fit.tree[0], -(-len(order) // 2))[fit.tree[1]]
-        parents = _parents(labels, themes)
+        parents = parents_of(labels, themes)
     neighbour = above or below
     taken = [cluster.label for cluster in neighbour.clusters] if neighbour else []
     names = corpus.namer.name(labels, parents, taken)
 
     centroids = Centroids.of(corpus.tfidf, labels, fit.encoded)
     cosines = centroids.cosines(corpus.tfidf, labels, fit.encoded)
-    best = np.zeros(len(order), np.float32)
-    np.maximum.at(best, labels, cosines)
-    strengths = corpus.per_document(cosines / np.maximum(best, 1e-9)[labels], 0).clip(0, 1)
+    best = closest_members(cosines, labels)
+    strengths = corpus.per_document(cosines / best[labels], 0).clip(0, 1)
     strengths[corpus.strays] = 0
     assignments = corpus.per_document(labels, -1)
     representatives = fit.partition.representatives if is_own else None
@@ -219,10 +218,6 @@ def named(
     if above is not None:
         found.hang_below(above)
     return found
-
-
-def _parents(labels: np.ndarray, broader: np.ndarray) -> np.ndarray:
-    return broader[np.unique(labels, return_index=True)[1]]
 
 
 def _ranked_members(

@@ -1,6 +1,5 @@
 """Documents as the clustering methods take them: distinct, non-empty rows in a fixed order."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -84,9 +83,8 @@ def prepare_corpus(
     """For a sample, give the whole corpus's `space`, or `n_texts`, its count of distinct texts."""
     if not len(documents):
         raise DocsortError("There are no documents.")
-    uses = Counter(documents.texts)
     # Sorted, so that the same text stands for its near-copies whatever the input order.
-    texts = sorted(uses)
+    texts = sorted(set(documents.texts))
     numbers = {text: number for number, text in enumerate(texts)}
     text_of = np.fromiter(map(numbers.__getitem__, documents.texts), np.int64, len(documents))
     tokens = tokenize(texts)

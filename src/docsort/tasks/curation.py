@@ -19,6 +19,7 @@ from docsort.tasks.cluster import cluster
 from docsort.tasks.edits import Edit, apply_edit
 from docsort.tasks.journal import Journal
 from docsort.tasks.outline import NO_GROUP, Outline, Topic
+from docsort.text.tokenizer import utf8
 
 
 class Labelling(NamedTuple):
@@ -201,5 +202,5 @@ def _fingerprint(documents: Documents) -> str:
     digest = hashlib.sha256()
     for text in documents.texts:
         # The byte that ends each text never occurs in UTF-8.
-        digest.update(text.encode(errors="surrogatepass") + b"\xff")
+        digest.update(utf8(text) + b"\xff")
     return digest.hexdigest()

@@ -154,7 +154,7 @@ def tokenize(texts: Sequence[str], *, punctuation: bool = False, spans: bool = F
         mine = batches[part * len(batches) // n_parts : (part + 1) * len(batches) // n_parts]
         start = filled = int(ends[mine[0][0] - 1]) if mine[0][0] else 0
         for first, last in mine:
-            encoded = [text.encode("utf-8", "surrogatepass") for text in texts[first:last]]
+            encoded = list(map(utf8, texts[first:last]))
             sizes = np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1
             document_ends, token_ends = sizes.cumsum(), offsets[first + 1 : last + 1]
             text = as_pieces(b" ".join(encoded))
