@@ -10,8 +10,8 @@ import polars as pl
 import docsort
 from benchmarks.harness import Bench
 from benchmarks.scripts import with_sklearn as recipe
-from docsort.embedding.encoder import load_encoder
 from docsort.metrics import ami, ari
+from docsort.representation.encoder import load_encoder
 
 CORPORA = ("bbc", "agnews", "20newsgroups", "stackoverflow", "banking77")
 MINILM = "Xenova/all-MiniLM-L6-v2"

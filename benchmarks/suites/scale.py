@@ -13,8 +13,8 @@ import docsort
 from benchmarks import synthetic
 from benchmarks.harness import Bench
 from benchmarks.scripts import hashing_recipe
+from docsort.corpus.runners import LocalRunner
 from docsort.distributed.predict import predict
-from docsort.distributed.runners import LocalRunner
 from docsort.files.shards import read_shards
 from docsort.metrics import ami
 

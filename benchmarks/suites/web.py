@@ -28,8 +28,8 @@ from sklearn.svm import LinearSVC
 
 import docsort
 from benchmarks.harness import Bench
-from docsort.embedding.layout import lay_out
 from docsort.report.write import write_report
+from docsort.representation.layout import lay_out
 from docsort.server.access import Access
 from docsort.server.bodies import Classify
 from docsort.server.limits import Limits, json_response

@@ -3,9 +3,9 @@ import pytest
 
 import docsort
 from docsort import DocsortError
-from docsort.embedding.encoder import load_encoder
-from docsort.embedding.vector_cache import cached_vectors
 from docsort.metrics import ami
+from docsort.representation.encoder import load_encoder
+from docsort.representation.vector_cache import cached_vectors
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 

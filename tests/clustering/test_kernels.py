@@ -14,7 +14,7 @@ from docsort.clustering.centroids import Centroids
 from docsort.clustering.how_many import best_count, try_counts
 from docsort.clustering.nesting import nest
 from docsort.clustering.tree import cut_tree
-from docsort.embedding.lsa import term_axes
+from docsort.representation.lsa import term_axes
 from docsort.similarity import graph
 from docsort.similarity.products import times
 from docsort.similarity.rows import distinct_rows, fingerprints, unit_rows

@@ -11,8 +11,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 import docsort
-from docsort.embedding.encoder import Encoder
 from docsort.metrics import ami
+from docsort.representation.encoder import Encoder
 from docsort.server.access import Access
 from docsort.server.explorer import explorer_app
 from docsort.tasks.explorer import Explorer
@@ -122,7 +122,7 @@ def test_a_split_goes_by_the_encoder(tickets, tmp_path):
 
 def test_training_uses_a_named_encoder(tickets, tmp_path, monkeypatch):
     vowels = Encoder("vowels", lambda texts: [[1, *map(text.count, "aeiou")] for text in texts])
-    monkeypatch.setattr("docsort.embedding.encoder._named_encoder", lambda name: vowels)
+    monkeypatch.setattr("docsort.representation.encoder._named_encoder", lambda name: vowels)
     explorer = Explorer(docsort.cluster(tickets, 3, encoder="vowels"), tmp_path / "edits")
     with closing(explorer.curation) as curation:
         explorer.classifier(curation.labelling()).save(tmp_path / "model")

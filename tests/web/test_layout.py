@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
-from docsort.embedding import layout
-from docsort.embedding.layout import lay_out
+from docsort.representation import layout
+from docsort.representation.layout import lay_out
 from docsort.similarity.rows import unit_rows
 from docsort.threads import use_threads
 

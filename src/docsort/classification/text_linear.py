@@ -14,11 +14,11 @@ from docsort.classification.linear import fit_linear
 from docsort.classification.linear_model import LinearModel, contrast, log_probabilities
 from docsort.classification.reasons import Reason, term_reasons
 from docsort.classification.text_model import Estimate
-from docsort.embedding.encoder import Encoder, load_encoder
 from docsort.errors import DocsortError
 from docsort.files.store import stored
 from docsort.kernels import kernel
 from docsort.progress import stage
+from docsort.representation.encoder import Encoder, load_encoder
 from docsort.text.counting import Entries
 from docsort.text.settings import TextSettings
 from docsort.text.tokenizer import tokenize

@@ -65,7 +65,7 @@ def cluster(
 
     Example: docsort cluster tickets.csv -o groups.csv --report groups.html
     """
-    from docsort.distributed.output import check_table_output
+    from docsort.corpus.output import check_table_output
     from docsort.files.write import check_output, check_outputs_differ
     from docsort.report.tree_files import check_tree_file, write_tree
     from docsort.tasks import cluster as task

@@ -12,7 +12,7 @@ from docsort.clustering.landscape import Landscape, survey
 from docsort.clustering.nesting import nest
 from docsort.clustering.partition import Partition
 from docsort.clustering.refine import refine
-from docsort.embedding.topics import weighted_rows
+from docsort.representation.topics import weighted_rows
 from docsort.similarity.products import BLOCK_ROWS
 from docsort.similarity.rows import parents_of
 from docsort.threads import blocks

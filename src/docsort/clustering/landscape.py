@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from docsort.clustering.kmeans import kmeans
-from docsort.embedding.topics import (
+from docsort.representation.topics import (
     LARGE_CORPUS,
     centred,
     is_short,

@@ -9,17 +9,17 @@ import numpy as np
 
 from docsort.clustering import auto
 from docsort.clustering.partition import Partition
+from docsort.corpus.census import Census, stacked, take_census
+from docsort.corpus.rows import count_rows
+from docsort.corpus.runners import Runner, running_on
+from docsort.corpus.vocabulary import fit_vocabulary
 from docsort.distributed import methods
-from docsort.distributed.census import Census, stacked, take_census
 from docsort.distributed.clustering import ShardedClustering
-from docsort.distributed.rows import count_rows
-from docsort.distributed.runners import Runner, running_on
-from docsort.distributed.vocabulary import fit_vocabulary
-from docsort.embedding.encoder import load_encoder
 from docsort.files.documents import Documents
 from docsort.files.shards import Shard, Shards
 from docsort.memory import check_memory
 from docsort.progress import counted, notice, stage
+from docsort.representation.encoder import load_encoder
 from docsort.similarity.rows import rows_by_group
 from docsort.tasks.cluster import notice_fewer_groups
 from docsort.tasks.cluster_model import fit_model

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from docsort.distributed.census import Census
-from docsort.distributed.output import check_table_output, write_shards
-from docsort.distributed.runners import running_on
+from docsort.corpus.census import Census
+from docsort.corpus.output import check_table_output, write_shards
+from docsort.corpus.runners import running_on
 from docsort.files.shards import Shard
 from docsort.files.write import FilePath, TableWriter, with_results
 from docsort.progress import stage

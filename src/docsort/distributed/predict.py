@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from docsort.distributed.output import check_table_output, write_shards
-from docsort.distributed.runners import running_on
+from docsort.corpus.output import check_table_output, write_shards
+from docsort.corpus.runners import running_on
 from docsort.files.documents import Documents
 from docsort.files.read import read_batches
 from docsort.files.shards import Shard, Shards, read_shards

@@ -18,9 +18,9 @@ from docsort.classification.naive_bayes import (
 )
 from docsort.classification.text_bayes import TextBayes
 from docsort.classification.text_linear import TextLinear
-from docsort.distributed.census import Census, fetch, masks_of, stacked, take_census
-from docsort.distributed.runners import LocalRunner, Runner, running_on
-from docsort.distributed.vocabulary import fit_vocabulary
+from docsort.corpus.census import Census, fetch, masks_of, stacked, take_census
+from docsort.corpus.runners import LocalRunner, Runner, running_on
+from docsort.corpus.vocabulary import fit_vocabulary
 from docsort.errors import DocsortError
 from docsort.files.shards import Shard, Shards
 from docsort.memory import check_memory

@@ -8,7 +8,7 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,12 +19,14 @@ from scipy import sparse
 from docsort.errors import DocsortError
 from docsort.files.atomic import atomic_path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MANIFEST = "model.json"
 _ARRAY_TYPES = "biufS"
 
 Class = TypeVar("Class", bound=type)
+Migration = TypeVar("Migration", bound=Callable[..., Any])
 _classes: dict[str, type] = {}
+_migrations: dict[str, Callable[..., Any]] = {}
 _kinds: dict[type, str] = {}
 
 
@@ -34,6 +36,16 @@ def stored(kind: str) -> Callable[[Class], Class]:
     def register(cls: Class) -> Class:
         _classes[kind], _kinds[cls] = cls, kind
         return cls
+
+    return register
+
+
+def from_version_1(kind: str) -> Callable[[Migration], Migration]:
+    """Build today's object from the fields, given by name, that `kind` had in format version 1."""
+
+    def register(migration: Migration) -> Migration:
+        _migrations[kind] = migration
+        return migration
 
     return register
 
@@ -62,8 +74,9 @@ def load_model(path: str | PathLike[str]) -> Any:
             if manifest["format"] != "docsort":
                 raise ValueError("another program wrote it")
             version = manifest["version"]
-            if version == FORMAT_VERSION:
-                return _decode(manifest["model"], archive, set())
+            if version in (1, FORMAT_VERSION):
+                builders = _classes | _migrations if version == 1 else _classes
+                return _decode(manifest["model"], archive, builders, set())
             if version < FORMAT_VERSION:
                 raise ValueError(f"there is no format version {version}")
     except (
@@ -110,15 +123,17 @@ def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
     raise DocsortError(f"A model file cannot hold a value of type {type(value).__name__}.")
 
 
-def _decode(value: Any, archive: zipfile.ZipFile, arrays_read: set[int]) -> Any:
+def _decode(
+    value: Any, archive: zipfile.ZipFile, builders: Mapping[str, Any], arrays_read: set[int]
+) -> Any:
     def decode(inner: Any) -> Any:
-        return _decode(inner, archive, arrays_read)
+        return _decode(inner, archive, builders, arrays_read)
 
     match value:
         case list():
             return [item if type(item) is str else decode(item) for item in value]
-        case {"object": [kind, fields]} if kind in _classes:
-            return _classes[kind](**{name: decode(field) for name, field in fields.items()})
+        case {"object": [kind, fields]} if kind in builders:
+            return builders[kind](**{name: decode(field) for name, field in fields.items()})
         case {"array": int(number)} if number not in arrays_read:
             arrays_read.add(number)
             return _read_array(archive, f"{number}.npy")

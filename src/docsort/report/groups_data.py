@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from docsort.embedding.layout import lay_out
 from docsort.progress import counted, stage
 from docsort.report.branches import branches_of
 from docsort.report.excerpts import common_length, excerpt
 from docsort.report.quality import quality_of
+from docsort.representation.layout import lay_out
 from docsort.tasks.clustering import Clustering
 from docsort.tasks.groups import Groups
 from docsort.tasks.outline import NO_GROUP, Outline, Topic, outline_of

@@ -21,11 +21,11 @@ from docsort.classification.text_bayes import TextBayes
 from docsort.classification.text_linear import TextLinear
 from docsort.classification.text_model import Estimate
 from docsort.classification.text_neighbours import TextNeighbours
-from docsort.embedding.encoder import load_encoder
 from docsort.errors import DocsortError, check_count
 from docsort.files.documents import as_texts
 from docsort.files.store import save_model, stored
 from docsort.progress import collect_notices
+from docsort.representation.encoder import load_encoder
 from docsort.tasks.examples import as_classes, examples_of
 from docsort.tasks.more_examples import extended
 from docsort.threads import use_threads

@@ -10,11 +10,11 @@ import numpy as np
 from docsort.clustering import c3m
 from docsort.clustering.auto import auto, chosen_count
 from docsort.clustering.partition import Partition
-from docsort.embedding.encoder import load_encoder
-from docsort.embedding.topics import topic_vectors
 from docsort.errors import DocsortError, check_choice, check_count
 from docsort.files.documents import as_documents
 from docsort.progress import collect_notices, counted, notice, stage
+from docsort.representation.encoder import load_encoder
+from docsort.representation.topics import topic_vectors
 from docsort.tasks.clustering import Clustering, named
 from docsort.tasks.corpus import Corpus, notice_unplaced, prepare_corpus
 from docsort.tasks.fit import Fit

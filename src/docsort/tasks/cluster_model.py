@@ -1,6 +1,5 @@
 """A saved clustering: it puts new documents in the same groups, under the same names."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any, NamedTuple
@@ -9,16 +8,17 @@ import numpy as np
 from scipy import sparse
 
 from docsort.clustering.centroids import Centroids, closest_members
-from docsort.embedding.encoder import load_encoder
 from docsort.errors import check_choice
 from docsort.files.documents import as_texts
 from docsort.files.store import save_model, stored
+from docsort.representation.encoder import load_encoder
 from docsort.similarity.index import InvertedIndex
 from docsort.similarity.rows import rows_by_group
 from docsort.tasks.corpus import Corpus, reweigh
+from docsort.text.hashes import text_hashes
 from docsort.text.settings import WEIGHTINGS
 from docsort.text.space import UNKNOWN, TermSpace
-from docsort.text.tokenizer import tokenize, utf8
+from docsort.text.tokenizer import tokenize
 from docsort.threads import blocks, use_threads
 
 # Texts at a time: many, since each batch stems its words afresh, unless there are many groups.
@@ -120,11 +120,6 @@ class ClusterModel:
 
     def save(self, path: str | PathLike[str]) -> None:
         save_model(self, path)
-
-
-def text_hashes(texts: list[str]) -> np.ndarray:
-    digests = (hashlib.sha256(utf8(text)).digest()[:16] for text in texts)
-    return np.frombuffer(b"".join(digests), "S16")
 
 
 def fit_model(

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from docsort.embedding.encoder import Encoder
 from docsort.errors import DocsortError
 from docsort.files.documents import Documents
 from docsort.labelling.names import Namer
 from docsort.progress import counted, notice
+from docsort.representation.encoder import Encoder
 from docsort.similarity.index import InvertedIndex
 from docsort.similarity.products import group_sums
 from docsort.similarity.rows import distinct_rows, unit_rows

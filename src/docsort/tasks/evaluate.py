@@ -8,10 +8,10 @@ import numpy as np
 
 from docsort.classification.folds import assign_folds
 from docsort.classification.labels import Labels, classes_of, label_text, targets_of
-from docsort.embedding.encoder import Encoder, load_encoder
 from docsort.errors import DocsortError, check_choice, check_count
 from docsort.files.documents import as_documents
 from docsort.progress import collect_notices, counted, notice, stage
+from docsort.representation.encoder import Encoder, load_encoder
 from docsort.tasks.classifier import Classifier
 from docsort.tasks.evaluation import Evaluation
 from docsort.tasks.examples import Examples, as_classes, examples_of

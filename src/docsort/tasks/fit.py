@@ -8,7 +8,7 @@ import numpy as np
 
 from docsort.clustering.agglomerative import agglomerative
 from docsort.clustering.partition import Partition
-from docsort.embedding.topics import topic_vectors
+from docsort.representation.topics import topic_vectors
 from docsort.similarity.products import group_sums
 from docsort.tasks.corpus import Corpus
 

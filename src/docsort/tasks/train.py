@@ -11,9 +11,9 @@ from docsort.classification.rules.ruleset import as_rules
 from docsort.classification.text_bayes import TextBayes
 from docsort.classification.text_linear import TextLinear
 from docsort.classification.text_neighbours import TextNeighbours
-from docsort.embedding.encoder import load_encoder
 from docsort.errors import DocsortError, check_choice, check_count
 from docsort.progress import collect_notices, counted, notice, stage
+from docsort.representation.encoder import load_encoder
 from docsort.tasks.classifier import DEFAULT_SEPARATOR, Classifier
 from docsort.tasks.examples import Examples, examples_of
 from docsort.tasks.streaming import check_texts_fit, is_streamed, open_documents

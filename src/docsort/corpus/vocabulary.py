@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from docsort.distributed.runners import Runner
+from docsort.corpus.runners import Runner
 from docsort.errors import DocsortError
 from docsort.files.shards import Shard, Shards
 from docsort.progress import notice, stage

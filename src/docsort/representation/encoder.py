@@ -60,8 +60,8 @@ def load_encoder(source: Any) -> Encoder:
 
 @lru_cache(maxsize=2)
 def _named_encoder(name: str) -> Encoder:
-    from docsort.embedding.onnx_encoder import OnnxEncoder
-    from docsort.embedding.vector_cache import cached_vectors
+    from docsort.representation.onnx_encoder import OnnxEncoder
+    from docsort.representation.vector_cache import cached_vectors
 
     model = OnnxEncoder(name)
     return Encoder(name, lambda texts: cached_vectors(model.digest, texts, model.encode))

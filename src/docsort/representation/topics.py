@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from docsort.embedding.lsa import term_axes
+from docsort.representation.lsa import term_axes
 from docsort.similarity.products import times
 from docsort.similarity.rows import unit_rows
 from docsort.text.counting import document_frequencies

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from docsort.distributed.census import Census
-from docsort.distributed.runners import Runner
+from docsort.corpus.census import Census
+from docsort.corpus.runners import Runner
 from docsort.files.shards import Shard
 from docsort.progress import stage
 from docsort.similarity.rows import fingerprints

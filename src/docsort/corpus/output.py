@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from docsort.distributed.runners import LocalRunner, Runner
+from docsort.corpus.runners import LocalRunner, Runner
 from docsort.errors import DocsortError
 from docsort.files.atomic import writing
 from docsort.files.shards import Shards

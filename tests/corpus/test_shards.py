@@ -4,10 +4,10 @@ import pytest
 
 import docsort
 from docsort import DocsortError
-from docsort.distributed import census as census_module
-from docsort.distributed import vocabulary
-from docsort.distributed.census import take_census
-from docsort.distributed.runners import LocalRunner, running_on
+from docsort.corpus import census as census_module
+from docsort.corpus import vocabulary
+from docsort.corpus.census import take_census
+from docsort.corpus.runners import LocalRunner, running_on
 from docsort.files import shards as shards_module
 from docsort.files.shards import is_large, read_shards
 from docsort.files.write import check_output

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from docsort.distributed.runners import Runner
+from docsort.corpus.runners import Runner
 from docsort.errors import DocsortError
 from docsort.files.documents import Documents
 from docsort.files.shards import Shard, Shards
 from docsort.memory import check_memory
 from docsort.progress import counted, stage
-from docsort.tasks.cluster_model import text_hashes
+from docsort.text.hashes import text_hashes
 
 SAMPLE_CHARACTERS = 100_000_000
 _HUGE_SHARE = 0.01

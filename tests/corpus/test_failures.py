@@ -6,7 +6,7 @@ import pytest
 
 import docsort
 from docsort import DocsortError
-from docsort.distributed import runners
+from docsort.corpus import runners
 from docsort.distributed.predict import predict
 from docsort.files.read import read_table
 from docsort.files.shards import read_shards

@@ -4,7 +4,7 @@ import pytest
 
 import docsort
 from docsort import DocsortError
-from docsort.distributed import census
+from docsort.corpus import census
 from docsort.files import shards as shards_module
 from docsort.files.read import read_table
 from docsort.files.shards import read_shards
