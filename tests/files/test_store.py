@@ -79,7 +79,7 @@ def test_damage_is_refused_or_harmless(tmp_path):
 
 def test_a_newer_file_says_so(tmp_path):
     def newer(name, content):
-        return json.dumps(json.loads(content) | {"version": 2}) if name == "model.json" else content
+        return json.dumps(json.loads(content) | {"version": 3}) if name == "model.json" else content
 
     with pytest.raises(DocsortError, match="newer docsort"):
         docsort.load(rewritten(CLUSTERINGS[0], tmp_path / "new.model", newer))

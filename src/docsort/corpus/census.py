@@ -3,6 +3,7 @@
 That is enough to find duplicates and to draw a sample that does not depend on the input's order.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -10,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from docsort.corpus.parts import Part
 from docsort.corpus.runners import Runner
 from docsort.errors import DocsortError
 from docsort.files.documents import Documents
-from docsort.files.shards import Shard, Shards
 from docsort.memory import check_memory
 from docsort.progress import counted, stage
 from docsort.text.hashes import text_hashes
@@ -38,11 +39,11 @@ class Census:
     """Arrays have one entry a document, in input order.
 
     starts: where each shard's documents start, and then their total.
-    lengths: in characters; 0 for a blank text.
+    hashes, lengths: of the text without its outer white space.
     labels: the distinct labels, sorted, that `label_ids` point to. "" stands for none.
     """
 
-    shards: Shards
+    shards: Sequence[Part]
     starts: np.ndarray
     hashes: np.ndarray
     lengths: np.ndarray
@@ -98,8 +99,9 @@ class Census:
         return stacked(runner.map(fetch, self.shards, self.masks(positions)))
 
 
-def take_census(runner: Runner, shards: Shards) -> Census:
-    stage(f"Reading {counted(len(shards), 'shard')}")
+def take_census(runner: Runner, shards: Sequence[Part]) -> Census:
+    if len(shards) > 1:
+        stage(f"Reading {counted(len(shards), 'shard')}")
     by_shard = runner.map(_enumerate, shards)
     starts = np.cumsum([0, *(sum(len(found.hashes) for found in shard) for shard in by_shard)])
     check_memory(
@@ -108,6 +110,8 @@ def take_census(runner: Runner, shards: Shards) -> Census:
         "Fit a model on some of the files, and sort the rest with docsort predict.",
     )
     returns = list(chain.from_iterable(by_shard))
+    if not returns:
+        raise DocsortError("There are no documents.")
     labels = sorted({label for found in returns for label in found.labels}, key=repr)
     ids = {label: number for number, label in enumerate(labels)}
     label_ids = [
@@ -121,12 +125,12 @@ def take_census(runner: Runner, shards: Shards) -> Census:
     return Census(shards, starts, hashes, lengths, labels, np.concatenate(label_ids))
 
 
-def _enumerate(shard: Shard) -> list[_Return]:
+def _enumerate(shard: Part) -> list[_Return]:
     returns = []
     for documents in shard.batches():
-        texts = documents.texts
+        texts = list(map(str.strip, documents.texts))
         hashes = text_hashes(texts).view("<u8")[::2].copy()
-        lengths = np.array([0 if text.isspace() else len(text) for text in texts], np.uint32)
+        lengths = np.fromiter(map(len, texts), np.uint32, len(texts))
         labels: list[Any] = documents.labels or [""] * len(texts)
         if documents.label_sets:
             labels = [tuple(found) for found in documents.label_sets]
@@ -143,7 +147,7 @@ def masks_of(starts: np.ndarray, positions: np.ndarray) -> list[np.ndarray]:
     return np.split(chosen, starts[1:-1])
 
 
-def fetch(shard: Shard, chosen: np.ndarray) -> Documents:
+def fetch(shard: Part, chosen: np.ndarray) -> Documents:
     return stacked(list(shard.batches(chosen)))
 
 

@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from docsort.corpus.parts import Part
 from docsort.corpus.runners import LocalRunner, Runner
 from docsort.errors import DocsortError
 from docsort.files.atomic import writing
-from docsort.files.shards import Shards
 from docsort.files.write import FilePath, check_output, check_table_name, table_writer
 
 Result = TypeVar("Result")
@@ -42,7 +42,7 @@ def write_shards(
     runner: Runner,
     step: Callable[..., Result],
     path: FilePath,
-    shards: Shards,
+    shards: Sequence[Part],
     *lists: Sequence[Any],
 ) -> list[Result]:
     """Call `step(writer, shard, *items)` on each shard, to fill one file or a folder of parts."""

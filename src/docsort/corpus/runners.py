@@ -10,8 +10,8 @@ from functools import partial, reduce
 from itertools import chain
 from typing import Any, Protocol, TypeVar
 
+from docsort.corpus.parts import Part
 from docsort.errors import DocsortError, import_extra
-from docsort.files.shards import Shards
 from docsort.memory import available_memory
 from docsort.progress import collect_notices, notice, stage
 from docsort.threads import blocks, thread_count, thread_map, use_threads
@@ -116,7 +116,7 @@ def _run_and_listen(step: Callable[..., Result], *items: Any) -> tuple[Result, l
 
 
 @contextmanager
-def running_on(scheduler: Any, shards: Shards) -> Iterator[Runner]:
+def running_on(scheduler: Any, shards: Sequence[Part]) -> Iterator[Runner]:
     """A runner for a scheduler's address, a `dask.distributed.Client`, or None for this process."""
     if scheduler is None:
         # Ctrl-C waits for the shards that are on other threads, so long ones stay on this one.

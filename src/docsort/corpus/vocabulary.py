@@ -1,14 +1,15 @@
 """The term space of a corpus that is read in shards: the one `fit_space` would find."""
 
+from collections.abc import Sequence
 from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from docsort.corpus.parts import Part
 from docsort.corpus.runners import Runner
 from docsort.errors import DocsortError
-from docsort.files.shards import Shard, Shards
 from docsort.progress import notice, stage
 from docsort.text.counting import count_matrix, document_frequencies, tally
 from docsort.text.ngrams import Grams
@@ -58,13 +59,13 @@ def merge_tallies(first: Tally, second: Tally) -> Tally:
     return Tally(words.filter(frequencies > frequencies.top_k(MOST_TALLIED // 2).min()), True)
 
 
-def _tally_shard(settings: TextSettings, shard: Shard, chosen: np.ndarray) -> Tally:
+def _tally_shard(settings: TextSettings, shard: Part, chosen: np.ndarray) -> Tally:
     tallies = (tally_words(batch.texts, settings) for batch in shard.batches(chosen))
     return reduce(merge_tallies, tallies, tally_words([], settings))
 
 
 def fit_vocabulary(
-    runner: Runner, shards: Shards, masks: list[np.ndarray], settings: TextSettings
+    runner: Runner, shards: Sequence[Part], masks: list[np.ndarray], settings: TextSettings
 ) -> TermSpace:
     """The space of single words in the chosen documents. `settings` must name the language."""
     stage("Gathering the vocabulary")

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from docsort.clustering import auto
+from docsort.clustering import sharded as methods
 from docsort.clustering.partition import Partition
+from docsort.clustering.sharded_rows import count_rows
 from docsort.corpus.census import Census, stacked, take_census
-from docsort.corpus.rows import count_rows
 from docsort.corpus.runners import Runner, running_on
 from docsort.corpus.vocabulary import fit_vocabulary
-from docsort.distributed import methods
 from docsort.distributed.clustering import ShardedClustering
 from docsort.files.documents import Documents
 from docsort.files.shards import Shard, Shards

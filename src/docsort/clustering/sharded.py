@@ -19,7 +19,7 @@ from docsort.clustering.cover import (
 )
 from docsort.clustering.kmeans import Totals, lloyd_round, nearest_centres, prepared, totals_of
 from docsort.clustering.partition import Partition
-from docsort.corpus.rows import ShardedRows
+from docsort.clustering.sharded_rows import ShardedRows
 from docsort.progress import stage
 from docsort.similarity.rows import squared_norms
 

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from docsort.corpus.census import Census
+from docsort.corpus.parts import Part
 from docsort.corpus.runners import Runner
-from docsort.files.shards import Shard
 from docsort.progress import stage
 from docsort.similarity.rows import fingerprints
 from docsort.text.space import TermSpace
@@ -78,7 +78,7 @@ def count_rows(
     return ShardedRows(runner, parts, [part[part >= 0] for part in by_part]), row_of[texts]
 
 
-def _count(space: TermSpace, shard: Shard, chosen: np.ndarray) -> sparse.csr_matrix:
+def _count(space: TermSpace, shard: Part, chosen: np.ndarray) -> sparse.csr_matrix:
     blocks = [space.count(batch.texts) for batch in shard.batches(chosen)] or [space.count([])]
     return blocks[0] if len(blocks) == 1 else sparse.vstack(blocks, format="csr")
 
