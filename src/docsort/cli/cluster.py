@@ -40,6 +40,9 @@ def cluster(
     title: options.Title = None,
     id: options.Id = None,
     label: options.Label = None,
+    header: options.Header = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
     language: options.Language = None,
     stop_words: options.StopWords = None,
     encoder: options.Encoder = None,
@@ -90,7 +93,18 @@ def cluster(
     check_tree_file(tree)
     with working():
         obstacle = "--tree" if tree else task.needs_memory(method, encoder, links, own)
-        documents = open_documents(source, scheduler, obstacle, text, title, id, label)
+        documents = open_documents(
+            source,
+            scheduler,
+            obstacle,
+            text,
+            title,
+            id,
+            label,
+            header=header,
+            sheet=sheet,
+            encoding=encoding,
+        )
         found = task.cluster(
             documents,
             n_clusters,

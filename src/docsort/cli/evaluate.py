@@ -6,12 +6,15 @@ from typer import Argument, Option
 
 from docsort.cli.options import (
     Encoder,
+    Encoding,
+    Header,
     Jobs,
     Json,
     Label,
     Language,
     Report,
     Seed,
+    Sheet,
     StopWords,
     Text,
     Title,
@@ -65,6 +68,9 @@ def evaluate(
     encoder: Encoder = None,
     text: Text = None,
     title: Title = None,
+    header: Header = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     language: Language = None,
     stop_words: StopWords = None,
     max_features: MaxFeatures = None,
@@ -100,7 +106,9 @@ def evaluate(
     check_output(report, [*inputs, rules])
     with working():
         model: Any = load(inputs[0]) if len(inputs) == 2 else None
-        documents = read(inputs[-1], text, title, label=label)
+        documents = read(
+            inputs[-1], text, title, label=label, header=header, sheet=sheet, encoding=encoding
+        )
         if model is None:
             methods = method or (LEARNING_METHODS if compare else ["auto"])
             results = list(task.compare(documents, None, methods, seed=seed, **options).values())

@@ -22,6 +22,9 @@ def explore(
     label: options.Label = None,
     n_clusters: options.NClusters = None,
     method: Annotated[str, Option(help="How to cluster, as for docsort cluster.")] = "auto",
+    header: options.Header = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
     language: options.Language = None,
     stop_words: options.StopWords = None,
     encoder: options.Encoder = None,
@@ -56,7 +59,16 @@ def explore(
     edits = edits or _edits_beside(source)
     with listen(host, port) as listener:
         with working(), use_threads(jobs):
-            documents = read(source, text=text, title=title, id=id, label=label)
+            documents = read(
+                source,
+                text=text,
+                title=title,
+                id=id,
+                label=label,
+                header=header,
+                sheet=sheet,
+                encoding=encoding,
+            )
             try:
                 check_output(edits, [source, links])
             except DocsortError as error:

@@ -33,6 +33,9 @@ def matrix(
     text: options.Text = None,
     title: options.Title = None,
     id: options.Id = None,
+    header: options.Header = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
     language: options.Language = None,
     jobs: options.Jobs = None,
     json: options.Json = False,
@@ -60,7 +63,9 @@ def matrix(
     for path in [output, terms_file(output)] if output else []:
         check_output(path, source)
     with working(), use_threads(jobs):
-        documents = read(source, text=text, title=title, id=id)
+        documents = read(
+            source, text=text, title=title, id=id, header=header, sheet=sheet, encoding=encoding
+        )
         space, counts = fit_space(documents.texts, settings)
         weights, terms = space.weigh(counts), space.names()
         if output:

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 _COLUMNS = "Columns"
+_FILE = "Reading the file"
 _RUN = "Running"
 
 Source = Annotated[
@@ -30,6 +31,33 @@ Id = Annotated[
 Label = Annotated[
     str | None,
     Option("--label", metavar="COL", help="The column of known classes.", rich_help_panel=_COLUMNS),
+]
+Header = Annotated[
+    bool | None,
+    Option(
+        "--header/--no-header",
+        help="Whether the first row names the columns. Default: detected.",
+        show_default=False,
+        rich_help_panel=_FILE,
+    ),
+]
+Sheet = Annotated[
+    str | None,
+    Option(
+        "--sheet",
+        metavar="NAME",
+        help="A workbook's sheet, by name or from 1.",
+        rich_help_panel=_FILE,
+    ),
+]
+Encoding = Annotated[
+    str | None,
+    Option(
+        "--encoding",
+        metavar="NAME",
+        help="The file's encoding, such as windows-1252. Default: detected.",
+        rich_help_panel=_FILE,
+    ),
 ]
 Language = Annotated[
     str | None,

@@ -7,7 +7,20 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from docsort.cli.options import Id, Jobs, Json, ModelFile, Output, Scheduler, Source, Text, Title
+from docsort.cli.options import (
+    Encoding,
+    Header,
+    Id,
+    Jobs,
+    Json,
+    ModelFile,
+    Output,
+    Scheduler,
+    Sheet,
+    Source,
+    Text,
+    Title,
+)
 from docsort.cli.output import print_json, print_table, working
 from docsort.cli.train_options import MinConfidence, Rules
 from docsort.errors import DocsortError
@@ -33,6 +46,9 @@ def predict(
     text: Text = None,
     title: Title = None,
     id: Id = None,
+    header: Header = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     json: Json = False,
@@ -53,7 +69,9 @@ def predict(
         if scheduler is not None:
             raise DocsortError("With --scheduler, workers write the results: name a table with -o.")
         with working(), use_threads(jobs):
-            batches = read_batches(source, text, title, id)
+            batches = read_batches(
+                source, text, title, id, header=header, sheet=sheet, encoding=encoding
+            )
             results = sort_batches(
                 load(model), batches, min_confidence, rules=rules, explain=explain
             )
@@ -63,6 +81,7 @@ def predict(
         done = sort_into(
             model, source, output, text=text, title=title, id=id, min_confidence=min_confidence,
             rules=rules, explain=explain, n_jobs=jobs, scheduler=scheduler,
+            header=header, sheet=sheet, encoding=encoding,
         )  # fmt: skip
     if json:
         print_json(done.to_dict())

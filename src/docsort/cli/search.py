@@ -4,7 +4,20 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from docsort.cli.options import Id, Jobs, Json, Language, Output, Report, Source, Text, Title
+from docsort.cli.options import (
+    Encoding,
+    Header,
+    Id,
+    Jobs,
+    Json,
+    Language,
+    Output,
+    Report,
+    Sheet,
+    Source,
+    Text,
+    Title,
+)
 from docsort.cli.output import print_json, print_line, shorten, working
 from docsort.progress import counted
 
@@ -27,6 +40,9 @@ def search(
     text: Text = None,
     title: Title = None,
     id: Id = None,
+    header: Header = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     language: Language = None,
     jobs: Jobs = None,
     json: Json = False,
@@ -43,7 +59,9 @@ def search(
     check_output(output, source, table=True)
     check_output(report, source)
     with working():
-        documents = read(source, text=text, title=title, id=id)
+        documents = read(
+            source, text=text, title=title, id=id, header=header, sheet=sheet, encoding=encoding
+        )
         results = task.search(documents, query, limit, language=language, n_jobs=jobs)
         groups = results.groups
         if output:

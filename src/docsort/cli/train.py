@@ -7,12 +7,15 @@ from typer import Argument, Option
 
 from docsort.cli.options import (
     Encoder,
+    Encoding,
+    Header,
     Jobs,
     Json,
     Label,
     Language,
     Scheduler,
     Seed,
+    Sheet,
     StopWords,
     Text,
     Title,
@@ -50,6 +53,9 @@ def train(
     encoder: Encoder = None,
     text: Text = None,
     title: Title = None,
+    header: Header = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     language: Language = None,
     stop_words: StopWords = None,
     max_features: MaxFeatures = None,
@@ -80,7 +86,18 @@ def train(
     with working():
         documents, obstacle = None, needs_memory(method, encoder)
         if source is not None:
-            documents = open_documents(source, scheduler, obstacle, text, title, None, label)
+            documents = open_documents(
+                source,
+                scheduler,
+                obstacle,
+                text,
+                title,
+                None,
+                label,
+                header=header,
+                sheet=sheet,
+                encoding=encoding,
+            )
         model = learn(
             documents, method=method, seed=seed, n_jobs=jobs, scheduler=scheduler, **options
         )

@@ -5,7 +5,20 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from docsort.cli.options import Id, Jobs, Json, Label, Language, Seed, Source, Text, Title
+from docsort.cli.options import (
+    Encoding,
+    Header,
+    Id,
+    Jobs,
+    Json,
+    Label,
+    Language,
+    Seed,
+    Sheet,
+    Source,
+    Text,
+    Title,
+)
 from docsort.cli.output import print_json, print_line, print_table, shorten, working
 from docsort.progress import counted
 
@@ -34,6 +47,9 @@ def validate(
     text: Text = None,
     title: Title = None,
     id: Id = None,
+    header: Header = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     language: Language = None,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -49,6 +65,7 @@ def validate(
         result = judge(
             source, clusters, label, qrels,
             text=text, title=title, id=id, language=language, seed=seed, n_jobs=jobs,
+            header=header, sheet=sheet, encoding=encoding,
         )  # fmt: skip
     if json:
         print_json(result.to_dict())

@@ -45,6 +45,9 @@ def predict(
     text: str | Sequence[str] | None = None,
     title: str | None = None,
     id: str | None = None,
+    header: bool | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
     min_confidence: float = 0,
     rules: Any = None,
     explain: bool = False,
@@ -63,10 +66,21 @@ def predict(
         sort = sorter(load(model) if is_path(model) else model, min_confidence, rules, explain)
         if scheduler is None and not isinstance(source, Shards):
             with table_writer(output) as writer:
-                batches = read_batches(source, text, title, id, batch_size=_BATCH_SIZE)
+                batches = read_batches(
+                    source,
+                    text,
+                    title,
+                    id,
+                    batch_size=_BATCH_SIZE,
+                    header=header,
+                    sheet=sheet,
+                    encoding=encoding,
+                )
                 results = [_write_sorted(sort, writer, announced(batches))]
         else:
-            shards = read_shards(source, text, title, id)
+            shards = read_shards(
+                source, text, title, id, header=header, sheet=sheet, encoding=encoding
+            )
             with running_on(scheduler, shards) as runner:
                 stage(f"Sorting {counted(len(shards), 'shard')}")
                 results = write_shards(runner, partial(_sort_shard, sort), output, shards)

@@ -1,6 +1,7 @@
 """Documents in, from a file, a folder, standard input or Python data."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from docsort.errors import DocsortError, check_count
 from docsort.files.cells import aligned, table_of, table_of_records
 from docsort.files.columns import Columns, choose_columns
 from docsort.files.documents import Documents, as_texts, is_table
+from docsort.files.settings import ReadSettings
 from docsort.files.sizes import is_path, paths_of, size_of
 from docsort.files.sources import name_of, tables_in
 from docsort.memory import check_memory
@@ -24,6 +26,10 @@ def read(
     title: str | None = None,
     id: str | None = None,
     label: str | None = None,
+    *,
+    header: bool | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
 ) -> Documents:
     """Read documents from a path, a glob, "-" (standard input), a data frame, a column or a list.
 
@@ -40,7 +46,7 @@ def read(
             f"Reading {source} whole",
             "Cluster, train and predict can stream it instead: see docs/scale.md.",
         )
-    reader = Reader(source, text, title, id, label)
+    reader = Reader(source, text, title, id, label, ReadSettings((), header, sheet, encoding))
     table = joined(reader.tables)
     return reader.choose(table).documents(table, reader.name)
 
@@ -52,10 +58,14 @@ def read_batches(
     id: str | None = None,
     label: str | None = None,
     batch_size: int = 10_000,
+    *,
+    header: bool | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
 ) -> Iterator[Documents]:
     """`read`, a batch at a time. Memory stays flat, except for xlsx and plain JSON files."""
     check_count("batch_size", batch_size)
-    reader = Reader(source, text, title, id, label)
+    reader = Reader(source, text, title, id, label, ReadSettings((), header, sheet, encoding))
     # Chosen on the first block, not the first batch, so that `batch_size` cannot sway it.
     first = next(reader.tables)
     columns = reader.choose(first)
@@ -69,9 +79,20 @@ def read_batches(
         yield columns.documents(waiting, reader.name)
 
 
-def read_table(source: Any, wanted: Collection[str] = ()) -> pl.DataFrame:
+def read_table(
+    source: Any,
+    wanted: Collection[str] = (),
+    *,
+    header: bool | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+) -> pl.DataFrame:
     """Every row and column, with or without text. `wanted` column names help find the header."""
-    return joined(Reader(source, list(wanted), None, None, None).tables)
+    return joined(
+        Reader(
+            source, list(wanted), None, None, None, ReadSettings((), header, sheet, encoding)
+        ).tables
+    )
 
 
 class Reader:
@@ -84,12 +105,14 @@ class Reader:
         title: str | None,
         id: str | None,
         label: str | None,
+        settings: ReadSettings,
     ) -> None:
         self.text = [str(text)] if isinstance(text, str | int) else list(text or ())
         self.title, self.id, self.label = title, id, label
         self.name = source.source if isinstance(source, Documents) else ""
         self.of_files = False
         self.wanted = [name for name in (*self.text, title, id, label) if name is not None]
+        self.settings = replace(settings, wanted=tuple(self.wanted))
         if is_path(source):
             first, *others = paths_of(source)
             self.name = name_of(Path(source) if others else first)

@@ -14,6 +14,7 @@ from docsort.errors import DocsortError
 from docsort.files.columns import Columns
 from docsort.files.documents import Documents
 from docsort.files.read import Reader, joined
+from docsort.files.settings import ReadSettings
 from docsort.files.sizes import Piece, is_path, pieces_of, size_of
 from docsort.files.sources import reading, tables_in
 from docsort.memory import available_memory
@@ -102,6 +103,10 @@ def read_shards(
     title: str | None = None,
     id: str | None = None,
     label: str | None = None,
+    *,
+    header: bool | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
 ) -> Shards:
     """`read` for a file, folder or glob that is to be streamed. Only its start is read now."""
     if isinstance(source, Shards):
@@ -111,7 +116,7 @@ def read_shards(
             "Streaming and schedulers need a file, a folder or a glob, since the documents are "
             "read more than once. Save them first, for instance as Parquet."
         )
-    reader = Reader(source, text, title, id, label)
+    reader = Reader(source, text, title, id, label, ReadSettings((), header, sheet, encoding))
     first = next(reader.tables)
     shared = reader.choose(first), first.clear(), tuple(reader.wanted), reader.name
     return Shards([Shard(group, *shared) for group in _grouped(pieces)])

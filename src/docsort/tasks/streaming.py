@@ -30,13 +30,18 @@ def is_streamed(source: Any, scheduler: Any, obstacle: str | None) -> bool:
 
 
 def open_documents(
-    source: str | os.PathLike[str], scheduler: Any, obstacle: str | None, *columns: Any
+    source: str | os.PathLike[str],
+    scheduler: Any,
+    obstacle: str | None,
+    *columns: Any,
+    **reading: Any,
 ) -> "Documents | Shards":
-    """`read` or `read_shards`, as `is_streamed` decides. `columns` are their other arguments."""
+    """`read` or `read_shards`, as `is_streamed` decides. The other arguments are theirs."""
     from docsort.files.read import read
     from docsort.files.shards import read_shards
 
-    return (read_shards if is_streamed(source, scheduler, obstacle) else read)(source, *columns)
+    reader = read_shards if is_streamed(source, scheduler, obstacle) else read
+    return reader(source, *columns, **reading)
 
 
 def check_texts_fit(texts: Sequence[str], bytes_per_character: float, work: str) -> None:

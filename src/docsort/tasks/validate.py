@@ -75,6 +75,9 @@ def validate(
     text: str | Sequence[str] | None = None,
     title: str | None = None,
     id: str | None = None,
+    header: bool | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
     language: str | None = None,
     seed: int = 0,
     n_jobs: int | None = None,
@@ -84,11 +87,14 @@ def validate(
     clusters: a column's name, or each document's cluster. Empty and -1 mean unassigned.
     label: a column's name, or each document's gold class.
     qrels: a TREC qrels file, or a mapping from each query to the ids of its relevant documents.
-    text, title, id: the columns of a path or table, as in `read`.
+    text, title, id, header, sheet, encoding: how to read a path or table, as in `read`.
     """
     with use_threads(n_jobs), collect_notices() as notices:
         judged = [name for name in (clusters, label) if isinstance(name, str)]
-        documents = _documents(docs, judged, [text] if isinstance(text, str) else text, title, id)
+        texts = [text] if isinstance(text, str) else text
+        documents = _documents(
+            docs, judged, texts, title, id, header=header, sheet=sheet, encoding=encoding
+        )
         assigned = [name or _UNASSIGNED for name in _values(documents, clusters, "clusters")]
         gold = documents.labels if label is None else _values(documents, label, "labels")
         relevant = None if qrels is None else _relevant_rows(documents, qrels)
@@ -123,13 +129,18 @@ def validate(
 
 
 def _documents(
-    docs: Any, judged: list[str], text: Sequence[str] | None, title: str | None, id: str | None
+    docs: Any,
+    judged: list[str],
+    text: Sequence[str] | None,
+    title: str | None,
+    id: str | None,
+    **reading: Any,
 ) -> Documents:
     """The documents, whose text is never taken from the columns being judged."""
     is_folder = isinstance(docs, str | os.PathLike) and Path(docs).is_dir()
     if isinstance(docs, Documents) or (is_folder and not judged):
-        return read(docs, text, title, id)
-    table = read_table(docs, [*judged, *(text or ())])
+        return read(docs, text, title, id, **reading)
+    table = read_table(docs, [*judged, *(text or ())], **reading)
     results = {find_column(table, name).name for name in judged}
     results |= {name for name in table.columns if name_key(name) == "cluster_label"}
     columns = choose_columns(table, "", text or (), title, id, ignored=results, needs_text=False)
