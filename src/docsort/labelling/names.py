@@ -15,6 +15,7 @@ from docsort.labelling.phrases import find_phrases
 from docsort.labelling.scores import TermScores, score_phrases, score_terms
 from docsort.labelling.stream import read_stream
 from docsort.labelling.wording import LONGEST_PART, N_TERMS, Wording, name_key
+from docsort.representation.encoder import Encoder
 from docsort.similarity.rows import rows_by_group
 from docsort.text.space import TermSpace
 from docsort.threads import blocks
@@ -42,7 +43,16 @@ class Namer:
     A term left out of `counts` earns a phrase nothing, and so is never a name on its own.
     """
 
-    def __init__(self, texts: Sequence[str], space: TermSpace, counts: sparse.csr_matrix) -> None:
+    def __init__(
+        self,
+        texts: Sequence[str],
+        space: TermSpace,
+        counts: sparse.csr_matrix,
+        copies: np.ndarray | None = None,
+        encoder: Encoder | None = None,
+        vectors: np.ndarray | None = None,
+    ) -> None:
+        self._copies, self._encoder, self._vectors = copies, encoder, vectors
         self._texts, self._space, self._counts = texts, space, counts
 
     def name(
@@ -117,8 +127,7 @@ class Namer:
             centroid_terms = wording.centroid_terms(group) or self._plain_terms(columns, centroid)
             answer = _stock_answer(openings[group])
             label = answer if answer.count(" ") == 1 else wording.name(group, sizes[group], taken)
-            label = _numbered_if_taken(label or answer or ", ".join(terms[:2]) or "Unnamed", taken)
-            taken.add(name_key(label))
+            label = unused_name(label or answer or ", ".join(terms[:2]) or "Unnamed", taken)
             names.append(GroupName(label, terms, centroid_terms))
         return names
 
@@ -146,6 +155,9 @@ def _stock_answer(texts: list[str]) -> str:
     return answer if is_plain else ""
 
 
-def _numbered_if_taken(label: str, taken: set[frozenset[str]]) -> str:
+def unused_name(label: str, taken: set[frozenset[str]]) -> str:
+    """`label`, with a number if its key is in `taken`, to which the result's key is added."""
     numbered = (f"{label} ({number})" if number > 1 else label for number in count(1))
-    return next(name for name in numbered if name_key(name) not in taken)
+    label = next(name for name in numbered if name_key(name) not in taken)
+    taken.add(name_key(label))
+    return label
