@@ -1,7 +1,13 @@
+import shutil
+import threading
+import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+import docsort
 
 settings.register_profile(
     "quick",
@@ -20,3 +26,86 @@ def corpora():
     if not folder.is_dir():
         pytest.skip("needs the corpora in ../shared/corpora")
     return folder
+
+
+@pytest.fixture(scope="session")
+def tickets_file():
+    return Path(__file__).resolve().parents[1] / "examples" / "tickets.csv"
+
+
+@pytest.fixture(scope="session")
+def tickets(tickets_file):
+    return docsort.read(tickets_file, text="text", id="id", label="team")
+
+
+@pytest.fixture(scope="session")
+def found(tickets):
+    return docsort.cluster(tickets, n_clusters=5)
+
+
+@pytest.fixture(scope="session")
+def classifier(tickets):
+    return docsort.train(tickets.texts, tickets.labels)
+
+
+@pytest.fixture
+def serving():
+    """Start an app on a free loopback port, and give its address."""
+    from docsort.server.run import address_of, listen, server_for
+
+    with ExitStack() as stack:
+
+        def start(app):
+            listener = stack.enter_context(listen("127.0.0.1", 0))
+            server = server_for(app)
+            thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            while thread.is_alive() and not server.started:
+                time.sleep(0.01)
+            return address_of(listener)
+
+        yield start
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """A page that fails its test on a script error, a breach of policy or an outside request."""
+    page = browser.new_page(viewport={"width": 1300, "height": 800}, reduced_motion="reduce")
+    problems = []
+
+    def on_request(request):
+        if not request.url.startswith(("file:", "data:", "blob:", "http://127.0.0.1:")):
+            problems.append(request.url)
+
+    page.on("request", on_request)
+    page.on("pageerror", lambda error: problems.append(error.message))
+    page.on("console", lambda line: "Policy" in line.text and problems.append(line.text))
+    page.problems = problems
+    yield page
+    page.close()
+    assert problems == []
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    """Write a result's report, and open it."""
+    from docsort.report.write import write_report
+
+    def show(result):
+        write_report(result, tmp_path / "report.html")
+        page.goto((tmp_path / "report.html").as_uri())
+
+    return show

@@ -8,6 +8,8 @@ from html import escape
 from importlib.resources import files
 from typing import Any
 
+from docsort.report.bundle import bundle
+
 _HEAD = """<!doctype html>
 <html lang="en">
 <head>
@@ -27,7 +29,7 @@ _TAIL = b"\n</body>\n</html>\n"
 
 def page_html(title: str, data: dict[str, Any] | None = None) -> bytes:
     """A report that holds `data`; with none, the live page, which may ask its own server."""
-    style, script = _joined("styles", ".css"), _joined("scripts", ".js")
+    style, script = _style(), _script()
     policy = [
         "default-src 'none'",
         f"script-src {_hash_source(script)}",
@@ -50,11 +52,15 @@ def as_json(value: Any) -> bytes:
 
 
 @cache
-def _joined(folder: str, suffix: str) -> str:
-    """A folder's files as one text. The scripts share one scope, and main.js comes last."""
-    parts = [part for part in (files(__package__) / folder).iterdir() if part.name.endswith(suffix)]
-    parts.sort(key=lambda part: (part.name == "main.js", part.name))
-    return "\n".join(part.read_text(encoding="utf-8") for part in parts)
+def _script() -> str:
+    folder = files(__package__) / "scripts"
+    return bundle("main.js", lambda path: folder.joinpath(path).read_text(encoding="utf-8"))
+
+
+@cache
+def _style() -> str:
+    sheets = sorted((files(__package__) / "styles").iterdir(), key=lambda sheet: sheet.name)
+    return "\n".join(s.read_text(encoding="utf-8") for s in sheets if s.name.endswith(".css"))
 
 
 def _hash_source(text: str) -> str:

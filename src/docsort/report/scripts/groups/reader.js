@@ -1,6 +1,12 @@
 // One document in full, with those that are like it, that it cites and that cite it.
 
-function documentReader(store, list) {
+import { button, counted, h, icon, number, redraw } from "../common/dom.js";
+import { highlighted } from "../common/highlight.js";
+import { pagedList } from "../common/shell.js";
+import { moveDocuments } from "./edits.js";
+import { breadcrumbs, documentCard } from "./list.js";
+
+export function documentReader(store, list) {
   const { corpus } = store;
   const element = h("article.reader.scrolls", { tabindex: -1, "aria-label": "Document" });
   let opener;

@@ -1,6 +1,10 @@
 // How the groups merge, as a dendrogram whose branches open and close.
 
-function dendrogramView(store) {
+import { button, counted, fill, h, icon, number, redraw, svg } from "../common/dom.js";
+import { GREY } from "./corpus.js";
+import { treeKeys } from "./tree.js";
+
+export function dendrogramView(store) {
   const ROW = 28;
   const { corpus } = store;
   const branches = corpus.dendrogram; // Children come before their parents; the root is last.
@@ -23,7 +27,8 @@ function dendrogramView(store) {
     let rows = 0;
     while (waiting.length) {
       const place = waiting.pop();
-      const branch = (place.branch = branches[place.index]);
+      const branch = branches[place.index];
+      place.branch = branch;
       place.isEnd = !branch.children.length || closed.has(branch);
       place.x = place.isEnd
         ? span

@@ -1,10 +1,17 @@
 // The chosen topic or search: its name, terms and documents.
 
-function groupTag(topic) {
+import { counted, h, number, percent, redraw } from "../common/dom.js";
+import { highlighted, passage } from "../common/highlight.js";
+import { noticeList, pagedList } from "../common/shell.js";
+import { swatch } from "./corpus.js";
+import { documentPicker, topicActions } from "./edits.js";
+import { SELECTION } from "./store.js";
+
+export function groupTag(topic) {
   return h("span.tag", null, swatch(topic), h("bdi.name", null, topic.name));
 }
 
-function documentCard(store, item, { pattern, before, after, showGroup = true } = {}) {
+export function documentCard(store, item, { pattern, before, after, showGroup = true } = {}) {
   const { corpus } = store;
   const cited = corpus.times_cited?.[item.row];
   const text = passage(item.text, pattern) || (item.title ? "" : "(no text)");
@@ -30,7 +37,7 @@ function documentCard(store, item, { pattern, before, after, showGroup = true } 
   );
 }
 
-function breadcrumbs(store, topics) {
+export function breadcrumbs(store, topics) {
   const crumb = (id, name) =>
     h("button.link", { onclick: () => store.openTopic(id) }, h("bdi", null, name));
   return h(
@@ -100,7 +107,7 @@ function sortedRows(store) {
   }[store.state.sort]();
 }
 
-function documentList(store) {
+export function documentList(store) {
   const element = h("div.list.scrolls");
   let latest;
 
@@ -118,7 +125,8 @@ function documentList(store) {
       );
     };
     const shown = keepPlace ? Math.min(element.querySelectorAll(".card").length, 400) : 0;
-    const list = (latest = pagedList(rows, cards, shown));
+    const list = pagedList(rows, cards, shown);
+    latest = list;
     await list.ready;
     if (list !== latest) return;
     const place = keepPlace ? element.scrollTop : 0;

@@ -1,7 +1,11 @@
 // Asking the user for a name, a number or a group.
 
+import { button, h, icon, number, redraw } from "../common/dom.js";
+import { stepThroughCards } from "../common/shell.js";
+import { swatch } from "./corpus.js";
+
 /** Show a form. Resolves to the value of the button that sent it, or "" if it was dismissed. */
-function showDialog(title, fields, confirm) {
+export function showDialog(title, fields, confirm) {
   const dialog = h(
     "dialog",
     { "aria-label": title },
@@ -30,13 +34,13 @@ function showDialog(title, fields, confirm) {
 }
 
 /** Resolves to what was typed, or null. */
-async function askFor(title, label, attributes, confirm) {
+export async function askFor(title, label, attributes, confirm) {
   const input = h("input.field", { required: true, dir: "auto", ...attributes });
   return (await showDialog(title, h("label", null, label, input), confirm)) ? input.value : null;
 }
 
 /** Resolves to {group: id}, to {name} for a new group if `allowNew`, or to null. */
-async function askForGroup(title, groups, { allowNew = false } = {}) {
+export async function askForGroup(title, groups, { allowNew = false } = {}) {
   const label = allowNew ? "Find a group, or name a new one" : "Find a group";
   const input = h("input.field", {
     dir: "auto",

@@ -1,13 +1,15 @@
 // Finding and marking words in a text.
 
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
-const LETTER = "[[\\p{L}\\p{M}\\p{N}]--" + UNSPACED.source + "]";
+import { h } from "./dom.js";
 
-const wordsOf = (query) => query.normalize().split(/\s+/).filter(Boolean);
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
+const LETTER = `[[\\p{L}\\p{M}\\p{N}]--${UNSPACED.source}]`;
+
+export const wordsOf = (query) => query.normalize().split(/\s+/).filter(Boolean);
 const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
 /** A pattern for any of the phrases, as whole words or the words that they begin; null for none. */
-function patternFor(phrases, { whole = false } = {}) {
+export function patternFor(phrases, { whole = false } = {}) {
   const options = phrases
     .filter((phrase) => phrase.trim())
     .sort((a, b) => b.length - a.length)
@@ -20,7 +22,7 @@ function patternFor(phrases, { whole = false } = {}) {
 }
 
 /** The text as a list of strings and <mark> elements. */
-function highlighted(text, pattern) {
+export function highlighted(text, pattern) {
   if (!pattern) return [text];
   const parts = [];
   let done = 0;
@@ -32,7 +34,7 @@ function highlighted(text, pattern) {
 }
 
 /** A short passage that starts a little before the first match. */
-function passage(whole, pattern, length = 280) {
+export function passage(whole, pattern, length = 280) {
   const text = whole.replace(/([-_=*~#])\1{3,}/g, " "); // Ruled lines would fill it.
   const found = pattern ? text.search(pattern) : 0;
   if (found < 90) return text.slice(0, length);

@@ -1,6 +1,12 @@
 // Training a classifier on the groups, and settling the documents that it is least sure of.
 
-function reviewView(store) {
+import { button, h, percent, redraw } from "../common/dom.js";
+import { noticeList, pagedList } from "../common/shell.js";
+import { edit, moveDocuments, whileBusy } from "./edits.js";
+import { documentCard, groupTag } from "./list.js";
+import { ask, download } from "./sources.js";
+
+export function reviewView(store) {
   const { corpus } = store;
   const summary = h("div.summary");
   const queue = h("div.queue");

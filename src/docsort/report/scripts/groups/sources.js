@@ -1,6 +1,9 @@
 // Where documents come from: the report file itself, or the explorer's server.
 
-function fileSource(documents) {
+import { h } from "../common/dom.js";
+import { wordsOf } from "../common/highlight.js";
+
+export function fileSource(documents) {
   let folded;
   const fold = (text) => text.normalize().toLowerCase();
   return {
@@ -29,15 +32,15 @@ async function request(path, body) {
   throw new Error(refusal.detail);
 }
 
-const ask = async (path, body) => (await request(path, body)).json();
+export const ask = async (path, body) => (await request(path, body)).json();
 
-const liveSource = {
+export const liveSource = {
   excerpts: (rows, query = "") => ask("excerpts", { rows, query }),
   document: (row) => ask(`documents/${row}`),
   search: (query) => ask("search", { query }),
 };
 
-async function download(path, name) {
+export async function download(path, name) {
   const href = URL.createObjectURL(await (await request(path, {})).blob());
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -1,6 +1,12 @@
 // The explorer's edits. The server saves each one, then answers with the topics as they now stand.
 
-async function whileBusy(message, work) {
+import { button, counted, h, number } from "../common/dom.js";
+import { toast } from "../common/shell.js";
+import { NO_GROUP } from "./corpus.js";
+import { askFor, askForGroup, showDialog } from "./dialogs.js";
+import { ask, download } from "./sources.js";
+
+export async function whileBusy(message, work) {
   const shown = toast(message, { kind: "busy", seconds: 0 });
   try {
     return await work;
@@ -12,9 +18,10 @@ async function whileBusy(message, work) {
 let latestEdit = Promise.resolve();
 
 /** Edits made in quick succession wait their turn, since each must name the last one's revision. */
-function edit(store, action, details) {
+export function edit(store, action, details) {
   const send = () => sendEdit(store, action, details);
-  return (latestEdit = latestEdit.then(send, send));
+  latestEdit = latestEdit.then(send, send);
+  return latestEdit;
 }
 
 async function sendEdit(store, action, details) {
@@ -46,13 +53,13 @@ async function splitGroup(store, group) {
   if (parts) await edit(store, "split", { group: group.id, n_clusters: Number(parts) });
 }
 
-async function moveDocuments(store, rows) {
+export async function moveDocuments(store, rows) {
   const title = `Move ${counted(rows.length, "document")} to`;
   const chosen = await askForGroup(title, store.corpus.groups, { allowNew: true });
   if (chosen) await edit(store, "move", { rows, ...chosen });
 }
 
-async function undoEdit(store) {
+export async function undoEdit(store) {
   if (store.corpus.last_edit) await edit(store, "undo", {});
 }
 
@@ -78,7 +85,7 @@ async function exportLabels(store) {
   );
 }
 
-function topicActions(store, topic) {
+export function topicActions(store, topic) {
   if (topic.id === NO_GROUP) return null;
   const action = (label, run) => button(label, () => run(store, topic), { "data-key": run.name });
   return h(
@@ -89,7 +96,7 @@ function topicActions(store, topic) {
   );
 }
 
-function editControls(store) {
+export function editControls(store) {
   const undo = button("Undo", () => undoEdit(store));
   store.watch(["revision"], () => {
     undo.disabled = !store.corpus.last_edit;
@@ -99,7 +106,7 @@ function editControls(store) {
 }
 
 /** Tick boxes for a list of documents, and the controls that move the ticked ones. */
-function documentPicker(store, rows) {
+export function documentPicker(store, rows) {
   const { picked } = store;
   const boxes = new Map();
   const move = button("", () => moveDocuments(store, [...picked]));

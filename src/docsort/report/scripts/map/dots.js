@@ -1,7 +1,9 @@
 // Painting the map's points straight into pixels, which needs no graphics card to be quick.
 
+import { clamp } from "../common/dom.js";
+
 /** "#rrggbb" as a pixel of an ImageData, read as a little-endian integer. */
-function pixelOf(colour) {
+export function pixelOf(colour) {
   const rgb = parseInt(colour.slice(1), 16);
   return (rgb >> 16) | (rgb & 0xff00) | ((rgb & 0xff) << 16);
 }
@@ -23,7 +25,7 @@ function disc(radius, opacity, width) {
 }
 
 /** Blend a disc into `image` for each of `rows`, at xy * scale + (left, top). */
-function paintDots(image, { xy, colours, rows }, { scale, left, top }, radius, opacity) {
+export function paintDots(image, { xy, colours, rows }, { scale, left, top }, radius, opacity) {
   const { width, height } = image;
   const pixels = new Int32Array(image.data.buffer);
   const { reach, offsets, alphas } = disc(radius, opacity, width);

@@ -1,5 +1,19 @@
 // The page for a clustering, as a report or live.
 
+import { counted, h, icon } from "../common/dom.js";
+import { pageHeader, tabbed } from "../common/shell.js";
+import { DocumentMap } from "../map/map.js";
+import { Corpus } from "./corpus.js";
+import { dendrogramView } from "./dendrogram.js";
+import { editControls, undoEdit } from "./edits.js";
+import { documentList } from "./list.js";
+import { groupsView, qualityView } from "./overview.js";
+import { documentReader } from "./reader.js";
+import { reviewView } from "./review.js";
+import { fileSource, liveSource } from "./sources.js";
+import { Store } from "./store.js";
+import { sidebar } from "./tree.js";
+
 function searchBox(store) {
   const label = store.corpus.live ? "Search the documents" : "Filter the documents";
   let timer;
@@ -44,7 +58,7 @@ function shortcuts(store, event) {
   }
 }
 
-function groupsPage(data) {
+export function groupsPage(data) {
   const corpus = new Corpus(data);
   const store = new Store(corpus, corpus.live ? liveSource : fileSource(corpus.documents));
   const views = {

@@ -1,6 +1,8 @@
 // What the user is looking at. Views watch the parts of it that they draw.
 
-class Store {
+import { patternFor } from "../common/highlight.js";
+
+export class Store {
   state = {
     view: null, // the tab shown
     topic: null, // id of the chosen topic
@@ -64,4 +66,4 @@ class Store {
 }
 
 /** The parts of the state that decide `Store.rows`. */
-const SELECTION = ["topic", "hits", "subset", "revision"];
+export const SELECTION = ["topic", "hits", "subset", "revision"];

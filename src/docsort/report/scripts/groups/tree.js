@@ -1,7 +1,10 @@
 // The directory of topics, with the themes of a search above it.
 
+import { h, icon, number, redraw } from "../common/dom.js";
+import { swatch } from "./corpus.js";
+
 /** Arrow keys for a flat list of tree items. `toggle(item)` opens or closes one. */
-function treeKeys(event, toggle) {
+export function treeKeys(event, toggle) {
   const item = event.target.closest("[role=treeitem]");
   if (!item) return;
   const items = [...event.currentTarget.querySelectorAll("[role=treeitem]")];
@@ -115,7 +118,7 @@ function searchThemes(store) {
   return element;
 }
 
-function sidebar(store) {
+export function sidebar(store) {
   return h(
     "nav.sidebar",
     { "aria-label": "Topics" },

@@ -1,10 +1,12 @@
 // The tinted land under each group: one contour of its points' density.
 
+import { quantile, somePoints } from "./names.js";
+
 const CELLS = 110; // across the map and a margin around it
 const MARGIN = 0.15;
 
 /** A path in the map's coordinates around most of `rows`, blurred by `spread`. */
-function territoryOf(xy, rows, spread) {
+export function territoryOf(xy, rows, spread) {
   const cell = (1 + 2 * MARGIN) / CELLS;
   const density = new Float32Array(CELLS * CELLS);
   const reach = Math.ceil((2.5 * spread) / cell);
@@ -24,9 +26,8 @@ function territoryOf(xy, rows, spread) {
     const between = (at) =>
       corners.at(at - 1).map((value, axis) => (value + corners[at][axis]) / 2);
     path.moveTo(...between(0));
-    corners.forEach((corner, at) =>
-      path.quadraticCurveTo(...corner, ...between((at + 1) % corners.length)),
-    );
+    for (const [at, corner] of corners.entries())
+      path.quadraticCurveTo(...corner, ...between((at + 1) % corners.length));
   }
   return path;
 }
@@ -49,7 +50,7 @@ function contours(grid, level) {
   const loops = [];
   for (const start of next.keys()) {
     const loop = [];
-    for (let key = start; next.has(key);) {
+    for (let key = start; next.has(key); ) {
       const [inside, outside] = [Math.floor(key / grid.length), key % grid.length];
       const share = (grid[inside] - level) / (grid[inside] - grid[outside]);
       const mix = (of) => of(inside) + share * (of(outside) - of(inside));

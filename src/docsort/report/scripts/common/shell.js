@@ -1,8 +1,10 @@
 // What every page has: the header, the theme switch, tabs, figures and messages.
 
+import { button, fill, h, iconButton, percent, redraw, svg } from "./dom.js";
+
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
-function isDark() {
+export function isDark() {
   const chosen = document.documentElement.dataset.theme;
   return chosen ? chosen === "dark" : systemIsDark.matches;
 }
@@ -13,7 +15,7 @@ function switchTheme() {
 }
 systemIsDark.addEventListener("change", () => dispatchEvent(new Event("themechange")));
 
-function pageHeader(title, facts, ...controls) {
+export function pageHeader(title, facts, ...controls) {
   const dots = [
     [6, 7, "#4c7be8"],
     [16, 6, "#f08a3c"],
@@ -35,7 +37,7 @@ function pageHeader(title, facts, ...controls) {
 }
 
 /** Tabs over `views`, an object of name: element. `choose(name)` is told of the user's choice. */
-function tabbed(views, choose) {
+export function tabbed(views, choose) {
   const names = Object.keys(views);
   const tabs = names.map((name, at) =>
     h(
@@ -69,7 +71,7 @@ function tabbed(views, choose) {
   };
 }
 
-function figureTiles(figures) {
+export function figureTiles(figures) {
   return h(
     "dl.figures",
     null,
@@ -79,14 +81,14 @@ function figureTiles(figures) {
   );
 }
 
-const noticeList = (notices) => notices.map((text) => h("p.notice", { dir: "auto" }, text));
-const meter = (share, colour) =>
+export const noticeList = (notices) => notices.map((text) => h("p.notice", { dir: "auto" }, text));
+export const meter = (share, colour) =>
   h("span.meter", { "--share": percent(share, 1), "--colour": colour });
 
-const toasts = h("div.toasts", { role: "status" });
+export const toasts = h("div.toasts", { role: "status" });
 
 /** Show a message for a while. Returns it, so that the caller can remove it sooner. */
-function toast(message, { kind = "done", seconds = 4 } = {}) {
+export function toast(message, { kind = "done", seconds = 4 } = {}) {
   const element = h(`p.toast.${kind}`, null, message);
   redraw(toasts, element);
   if (seconds) setTimeout(() => element.remove(), 1000 * seconds);
@@ -94,7 +96,7 @@ function toast(message, { kind = "done", seconds = 4 } = {}) {
 }
 
 /** A list that draws `PAGE` items at a time, and more as its end scrolls into view. */
-function pagedList(items, draw, shownAtFirst = 0) {
+export function pagedList(items, draw, shownAtFirst = 0) {
   const PAGE = 40;
   const list = h("ul.cards");
   const more = button("Show more", () => extend(PAGE), { hidden: true });
@@ -111,7 +113,7 @@ function pagedList(items, draw, shownAtFirst = 0) {
   return { element: h("div.paged", { onkeydown: stepThroughCards }, list, more), ready };
 }
 
-function stepThroughCards(event) {
+export function stepThroughCards(event) {
   const card = event.target.closest("li");
   const next = { ArrowDown: card?.nextElementSibling, ArrowUp: card?.previousElementSibling }[
     event.key

@@ -1,15 +1,17 @@
 // The names on the map: where each belongs, and which have room at this zoom.
 
+import { clamp } from "../common/dom.js";
+
 // Where to try a name, in letter heights from its place.
 const NUDGES = [0, -0.8, 0.8, -1.6, 1.6].flatMap((down) =>
   [0, -1.2, 1.2].map((right) => [right, down]),
 );
 
-const quantile = (values, share) =>
+export const quantile = (values, share) =>
   Float32Array.from(values).sort()[Math.floor(share * values.length)];
 
 /** The [x, y] of up to 500 of `rows`, evenly drawn. */
-function somePoints(xy, rows) {
+export function somePoints(xy, rows) {
   const stride = Math.ceil(rows.length / 500);
   return rows
     .filter((row, at) => at % stride === 0 && xy[2 * row] >= 0)
@@ -17,7 +19,7 @@ function somePoints(xy, rows) {
 }
 
 /** The middle of some documents, and the radius that holds most of them. */
-function heartOf(xy, rows) {
+export function heartOf(xy, rows) {
   const points = somePoints(xy, rows);
   if (!points.length) return null;
   let [x, y] = [0, 1].map((axis) =>
@@ -46,7 +48,7 @@ function linesOf(name) {
 }
 
 /** Groups before subgroups and large before small: the order in which names claim room. */
-function mapNames(corpus, xy) {
+export function mapNames(corpus, xy) {
   return [...corpus.topics.values()]
     .filter((topic) => topic.group)
     .sort((a, b) => (a !== a.group) - (b !== b.group) || b.size - a.size)
@@ -55,7 +57,7 @@ function mapNames(corpus, xy) {
 }
 
 /** Draw the names that fit without overlap, and return their boxes. */
-function drawNames(context, names, camera, { chosen, isLit, paper, ink, font }) {
+export function drawNames(context, names, camera, { chosen, isLit, paper, ink, font }) {
   const boxes = [];
   const isFree = (box) =>
     !boxes.some(
@@ -105,9 +107,8 @@ function drawNames(context, names, camera, { chosen, isLit, paper, ink, font }) 
       ["fillText", 1],
     ]) {
       context.globalAlpha = isLit(topic) ? opacity : 0.5;
-      lines.forEach((line, at) =>
-        context[paint](line, box.x, box.y + 1.16 * size * (at - (lines.length - 1) / 2)),
-      );
+      for (const [at, line] of lines.entries())
+        context[paint](line, box.x, box.y + 1.16 * size * (at - (lines.length - 1) / 2));
     }
     if (boxes.length === 100) break;
   }

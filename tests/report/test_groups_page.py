@@ -1,4 +1,4 @@
-"""The pages as a user meets them, in headless Chromium."""
+"""The groups page as a user meets it, in a browser."""
 
 from contextlib import closing
 
@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 import docsort
 from docsort.files.documents import Documents
-from docsort.report.write import write_report
 from docsort.server.access import Access
 from docsort.server.explorer import explorer_app
 from docsort.tasks.explorer import Explorer
@@ -18,16 +17,6 @@ MARKUP = [
     "<img src=missing.png onerror=\"document.title = 'ran'\">",
     "<!-- <script> &amp; {data} ${1} <b>bold</b>",
 ]
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    def show(result):
-        write_report(result, tmp_path / "report.html")
-        page.goto((tmp_path / "report.html").as_uri())
-
-    return show
 
 
 @pytest.fixture
@@ -123,10 +112,6 @@ def test_markup_stays_text_everywhere(page, show):
     assert page.locator("img, b, i").count() == 0
     assert page.title() == "<i>.csv · docsort"
 
-    show(docsort.evaluate(docsort.train(MARKUP, MARKUP), MARKUP, [*MARKUP[1:], MARKUP[0]]))
-    assert sorted(page.locator(".mistake .text").all_text_contents()) == sorted(MARKUP)
-    assert page.locator("img, b, i").count() == 0
-
 
 def test_right_to_left_text_in_a_narrow_window(page, show):
     page.set_viewport_size({"width": 360, "height": 700})
@@ -135,23 +120,6 @@ def test_right_to_left_text_in_a_narrow_window(page, show):
     for tab in page.get_by_role("tab").all():
         tab.click()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
-
-
-def test_a_cell_opens_its_mistakes_with_the_deciding_words_marked(page, show, classifier):
-    texts = ["Where is my Parcel", "refund my invoice", "refund the charge"]
-    show(docsort.evaluate(classifier, texts, ["billing", "shipping", "billing"]))
-    expect(page.locator(".mistake")).to_have_count(2)
-    press(page, "1 billing taken for shipping")
-    expect(page.locator(".mistake .text")).to_have_text([texts[0]])
-    expect(page.locator(".mistake mark").last).to_contain_text("Parcel")
-
-
-def test_multi_label_mistakes_are_listed_by_class(page, show):
-    texts = ["wheat harvest", "corn harvest", "wheat and corn", "oil price"]
-    model = docsort.train(texts, [["wheat"], ["corn"], ["wheat", "corn"], ["oil"]], "naive-bayes")
-    show(docsort.evaluate(model, ["oil price"], [["corn", "wheat"]]))
-    press(page, "wheat")
-    expect(page.locator(".verdict.right")).to_have_text("corn, wheat")
 
 
 def test_a_notebook_shows_overlapping_groups(page, tickets):

@@ -1,5 +1,7 @@
 // The topics and the documents' places in them. A document is known by its position in `homes`.
 
+import { h } from "../common/dom.js";
+
 const PALETTE = [
   "#4c7be8",
   "#f08a3c",
@@ -22,10 +24,10 @@ const PALETTE = [
   "#a3a02c",
   "#b48ad6",
 ];
-const GREY = "#8d95a3";
-const NO_GROUP = -1;
+export const GREY = "#8d95a3";
+export const NO_GROUP = -1;
 
-class Corpus {
+export class Corpus {
   constructor(data) {
     Object.assign(this, data);
     this.setTopics(data);
@@ -88,4 +90,4 @@ function largestFirst(a, b) {
   return (a.id === NO_GROUP) - (b.id === NO_GROUP) || b.size - a.size;
 }
 
-const swatch = (topic) => h(`span.swatch.${topic.kind}`, { "--colour": topic.colour });
+export const swatch = (topic) => h(`span.swatch.${topic.kind}`, { "--colour": topic.colour });

@@ -1,6 +1,6 @@
 // Building elements. Strings only ever become text nodes, so a document cannot become markup.
 
-function fill(element, attributes, children) {
+export function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (value == null || value === false) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
@@ -12,19 +12,19 @@ function fill(element, attributes, children) {
 }
 
 /** h("p.note", {title: "..."}, "text", child). Null and false children are left out. */
-function h(selector, attributes, ...children) {
+export function h(selector, attributes, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
   element.classList.add(...classes);
   return fill(element, attributes, children);
 }
 
-function svg(tag, attributes, ...children) {
+export function svg(tag, attributes, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
 /** Replace an element's content. Focus returns to the control with the same `data-key`. */
-function redraw(element, ...children) {
+export function redraw(element, ...children) {
   const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
   element.replaceChildren();
   fill(element, null, children);
@@ -41,20 +41,20 @@ const ICONS = {
   theme: "M13.5 9.5A6 6 0 0 1 6.5 2.5a6 6 0 1 0 7 7z",
 };
 
-function icon(name) {
+export function icon(name) {
   const attributes = { class: "icon", viewBox: "0 0 16 16", "aria-hidden": "true" };
   return svg("svg", attributes, svg("path", { d: ICONS[name] }));
 }
 
-function button(label, onclick, attributes) {
+export function button(label, onclick, attributes) {
   return h("button.button", { type: "button", onclick, ...attributes }, label);
 }
 
-function iconButton(name, label, onclick) {
+export function iconButton(name, label, onclick) {
   return h("button.button.square", { title: label, "aria-label": label, onclick }, icon(name));
 }
 
-const number = (value) => value.toLocaleString("en");
-const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
-const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+export const number = (value) => value.toLocaleString("en");
+export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);

@@ -1,6 +1,16 @@
 // The map: a point for each document, near those that are like it.
 
-class DocumentMap {
+import { clamp, h, iconButton, redraw } from "../common/dom.js";
+import { passage } from "../common/highlight.js";
+import { isDark } from "../common/shell.js";
+import { groupTag } from "../groups/list.js";
+import { SELECTION } from "../groups/store.js";
+import { Camera, steer } from "./camera.js";
+import { paintDots, pixelOf } from "./dots.js";
+import { drawNames, heartOf, mapNames } from "./names.js";
+import { territoryOf } from "./territories.js";
+
+export class DocumentMap {
   canvas = h("canvas", {
     tabindex: 0,
     role: "application",
@@ -15,7 +25,8 @@ class DocumentMap {
     this.store = store;
     const { points, grid, extent } = store.corpus.map;
     this.xy = Float32Array.from(points, (value) => (value < 0 ? NaN : value / grid));
-    const camera = (this.camera = new Camera(extent, () => this.schedule()));
+    const camera = new Camera(extent, () => this.schedule());
+    this.camera = camera;
     this.element = h(
       "div.map",
       null,

@@ -1,5 +1,10 @@
 // The page for an evaluation: how well each class is sorted, and the mistakes with their reasons.
 
+import { counted, h, icon, number, percent, redraw } from "../common/dom.js";
+import { highlighted, passage, patternFor } from "../common/highlight.js";
+import { figureTiles, meter, noticeList, pagedList, pageHeader, tabbed } from "../common/shell.js";
+import { confusionView } from "./confusion.js";
+
 function mistakeCard(mistake, names) {
   const reasons = mistake.reasons.map(({ kind, text, weight }) =>
     h(
@@ -76,7 +81,7 @@ function classTable({ names, classes }, choose) {
   );
 }
 
-function evaluationPage(data) {
+export function evaluationPage(data) {
   const { names, cells } = data;
   const list = h("div.list.scrolls");
 

@@ -1,6 +1,9 @@
 // The pages that sum up: every group at a glance, and the quality figures.
 
-function groupsView(store) {
+import { h, number, redraw } from "../common/dom.js";
+import { figureTiles, meter, noticeList } from "../common/shell.js";
+
+export function groupsView(store) {
   const { corpus } = store;
   const element = h("div.sheet.scrolls");
   const tile = (group) =>
@@ -26,7 +29,7 @@ function groupsView(store) {
   return element;
 }
 
-function qualityView({ corpus }) {
+export function qualityView({ corpus }) {
   const section = ({ heading, figures }) => [h("h2.eyebrow", null, heading), figureTiles(figures)];
   const evidence = JSON.stringify(corpus.evidence, null, 2);
   return h(

@@ -1,6 +1,8 @@
 // Which part of the map is in view, and the gestures and keys that change it.
 
-class Camera {
+import { clamp, fill } from "../common/dom.js";
+
+export class Camera {
   x = 0.5; // The point of the map, a unit square, at the centre of the view.
   y = 0.5;
   zoom = 1;
@@ -69,7 +71,7 @@ class Camera {
 }
 
 /** Drag, pinch, wheel and keys move the camera. The handlers take points of the screen. */
-function steer(canvas, camera, { hover, tap, outline, enclose }) {
+export function steer(canvas, camera, { hover, tap, outline, enclose }) {
   const pointers = new Map();
   let travelled = 0;
   let lasso = null;
@@ -83,8 +85,11 @@ function steer(canvas, camera, { hover, tap, outline, enclose }) {
     pointers.set(event.pointerId, now);
     travelled += distance(now, before);
     const other = [...pointers.values()].find((point) => point !== now);
-    if (lasso) outline((lasso = [...lasso, now]));
-    else if (other) camera.zoomBy(distance(now, other) / (distance(before, other) || 1), ...other);
+    if (lasso) {
+      lasso.push(now);
+      outline(lasso);
+    } else if (other)
+      camera.zoomBy(distance(now, other) / (distance(before, other) || 1), ...other);
     else camera.pan(now[0] - before[0], now[1] - before[1]);
   }
 
@@ -92,7 +97,8 @@ function steer(canvas, camera, { hover, tap, outline, enclose }) {
     if (!pointers.delete(event.pointerId)) return;
     if (event.type === "pointerup" && travelled < 5) tap(pointOf(event));
     else if (lasso) enclose(lasso);
-    outline((lasso = null));
+    lasso = null;
+    outline(null);
   }
 
   fill(

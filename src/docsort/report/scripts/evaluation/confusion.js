@@ -1,8 +1,10 @@
 // The confusion matrix. Rows are true classes and columns predictions; each cell is a button.
 
+import { h, number, percent } from "../common/dom.js";
+
 const MOST_CLASSES = 100;
 
-function confusionView({ names, classes, cells }, choose) {
+export function confusionView({ names, classes, cells }, choose) {
   const counts = new Map(cells.map(([gold, predicted, count]) => [`${gold} ${predicted}`, count]));
   const errors = names.map(() => 0);
   let worst = 1;
