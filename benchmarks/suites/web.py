@@ -32,7 +32,8 @@ from docsort.report.write import write_report
 from docsort.representation.layout import lay_out
 from docsort.server.access import Access
 from docsort.server.bodies import Classify
-from docsort.server.limits import Limits, json_response
+from docsort.server.limits import Limits
+from docsort.server.queues import json_response
 from docsort.server.run import address_of, listen, run
 from docsort.server.service import service_app
 from docsort.tasks.classifier import Classifier, Predictions

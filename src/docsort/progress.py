@@ -1,7 +1,7 @@
-"""Notices and progress, sent through the `docsort` logger so that each interface can show them."""
+"""Notices and progress, which each interface shows from the `docsort` logger, and cancellation."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -9,10 +9,33 @@ logger = logging.getLogger("docsort")
 logger.addHandler(logging.NullHandler())
 
 _collectors: ContextVar[tuple[list[str], ...]] = ContextVar("notice_collectors", default=())
+_reasons_to_stop: ContextVar[tuple[Callable[[], bool], ...]] = ContextVar("stops", default=())
+
+
+class Cancelled(BaseException):
+    """The caller has given the work up. As with Ctrl-C, `except Exception` does not catch it."""
+
+
+@contextmanager
+def cancel_when(given_up: Callable[[], bool]) -> Iterator[None]:
+    """Raise `Cancelled` from the work inside the block, at its first check after `given_up()`."""
+    token = _reasons_to_stop.set((*_reasons_to_stop.get(), given_up))
+    try:
+        yield
+    finally:
+        _reasons_to_stop.reset(token)
+
+
+def check_cancelled() -> None:
+    """Call this in any long loop that passes through neither `stage` nor `thread_map`."""
+    for given_up in _reasons_to_stop.get():
+        if given_up():
+            raise Cancelled
 
 
 def stage(description: str) -> None:
     """Say which step of a long job starts now."""
+    check_cancelled()
     logger.info(description)
 
 

@@ -1,4 +1,4 @@
-"""Run serial, GIL-free work on threads, in pieces short enough for Ctrl-C."""
+"""Run serial, GIL-free work on threads, in pieces short enough to cancel."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -8,6 +8,7 @@ from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 from docsort.errors import check_count
+from docsort.progress import check_cancelled
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -38,16 +39,21 @@ def use_threads(n_jobs: int | None) -> Iterator[None]:
 
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`function` of each item, in order. Nested calls run serially on their worker."""
+
+    def checked(item: Item) -> Result:
+        check_cancelled()
+        return function(item)
+
     items = list(items)
     n_threads = min(len(items), thread_count()) if len(items) > 1 else 1
     if n_threads == 1:
-        return [function(item) for item in items]
+        return [checked(item) for item in items]
     with use_threads(1):
         context = copy_context()
     # A pool per call: a lasting one would be dead in a forked child.
     pool = ThreadPoolExecutor(n_threads)
     try:
-        return list(pool.map(lambda item: context.copy().run(function, item), items))
+        return list(pool.map(lambda item: context.copy().run(checked, item), items))
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -87,14 +87,14 @@ def test_a_browser_trades_the_token_for_a_cookie_that_other_sites_cannot_use():
 
 def test_large_bodies_get_413_whether_or_not_they_declare_their_length():
     client = client_for()
-    assert client.post("/", content=bytes(1_000_000)).json() == 1_000_000
-    assert client.post("/", content=bytes(1_000_001)).status_code == 413
-    assert client.post("/", content=iter([bytes(600_000)] * 2)).status_code == 413
+    assert client.post("/", content=b" " * 1_000_000).json() == 1_000_000
+    assert client.post("/", content=b" " * 1_000_001).status_code == 413
+    assert client.post("/", content=iter([b" " * 600_000] * 2)).status_code == 413
 
 
 async def upload(app, size, finish):
     """Send `size` bytes, and end the body when `finish` is set. Gives the status."""
-    parts, sent = [{"type": "http.request", "body": bytes(size), "more_body": True}], []
+    parts, sent = [{"type": "http.request", "body": b" " * size, "more_body": True}], []
 
     async def receive():
         if parts:

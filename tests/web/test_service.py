@@ -47,7 +47,7 @@ def test_assigns_to_saved_clusters(found, tickets):
 def test_clusters_texts_and_search_results_as_the_library_does(tickets):
     client, texts = client_for(None), tickets.texts
     grouped = client.post("/cluster", json={"texts": texts, "n_clusters": 3, "method": "kmeans"})
-    assert answer(grouped, bodies.Grouped) == docsort.cluster(texts, 3, "kmeans").to_dict()
+    assert answer(grouped, bodies.Grouped) == docsort.cluster(texts, 3, "kmeans", None).to_dict()
     grouped = client.post("/cluster-results", json={"texts": texts, "query": "refund"})
     assert answer(grouped, bodies.Grouped) == docsort.cluster_results(texts, "refund").to_dict()
 
@@ -126,12 +126,12 @@ def test_heavy_work_fills_its_own_queue_and_blocks_nothing_else(classifier, serv
     def held_up(texts, **options):
         started.set()
         release.wait()
-        return docsort.cluster(texts[:2])
+        return docsort.cluster(texts[:2], encoder=None)
 
     monkeypatch.setattr(service, "_warm_clustering", lambda: None)
     monkeypatch.setattr(service, "cluster", held_up)
     address = serving(service_app(classifier, Access(), Limits(max_queue=1)))
-    heavy = {"texts": ["late parcel"] * 2000}
+    heavy = {"texts": ["late parcel"] * 5000}
     with (
         httpx.Client(base_url=address, trust_env=False, timeout=60) as client,
         ThreadPoolExecutor() as pool,

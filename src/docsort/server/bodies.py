@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from docsort.classification.labels import Label, Labels
+from docsort.server.limits import MOST_STOP_WORDS
 from docsort.tasks.cluster import METHODS
 
 _EXAMPLE = ["I was charged twice", "Refund the second charge", "My parcel is late", "Lost parcel"]
@@ -36,7 +37,7 @@ class Explain(Body):
 
 class _Grouping(Texts):
     language: Word | None = Field(None, description="Default: detected.", examples=["en"])
-    stop_words: list[Word] = Field([], max_length=10_000, fail_fast=True, examples=[[]])
+    stop_words: list[Word] = Field([], max_length=MOST_STOP_WORDS, fail_fast=True, examples=[[]])
 
 
 class Cluster(_Grouping):

@@ -17,7 +17,8 @@ from docsort.report.page import page_html
 from docsort.server.access import Access
 from docsort.server.bodies import Body
 from docsort.server.guard import protect
-from docsort.server.limits import Lane, Lanes, Limits
+from docsort.server.limits import Limits
+from docsort.server.queues import Queue, Queues
 from docsort.tasks.explorer import Explorer
 
 _EXCERPT_LENGTH, _READING_LENGTH = 500, 200_000
@@ -64,16 +65,16 @@ class Move(Change):
 
 def explorer_app(explorer: Explorer, access: Access, n_jobs: int | None = None) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    protect(app, access, Limits())
-    # Whatever reads or changes the edits shares the medium lane, so it sees them one at a time.
-    lanes = Lanes(Limits(), n_jobs)
-    _add_browsing(app, explorer, lanes)
-    _add_editing(app, explorer, lanes)
-    _add_results(app, explorer, lanes)
+    protect(app, access, Limits(max_documents=len(explorer.found.documents)))
+    # Whatever reads or changes the edits shares the medium queue, so it sees them one at a time.
+    queues = Queues(Limits(), n_jobs)
+    _add_browsing(app, explorer, queues)
+    _add_editing(app, explorer, queues)
+    _add_results(app, explorer, queues)
     return app
 
 
-def _add_browsing(app: FastAPI, explorer: Explorer, lanes: Lanes) -> None:
+def _add_browsing(app: FastAPI, explorer: Explorer, queues: Queues) -> None:
     found, documents = explorer.found, explorer.found.documents
     fixed = {
         **summary_data(found, explorer.outline_found),
@@ -91,7 +92,7 @@ def _add_browsing(app: FastAPI, explorer: Explorer, lanes: Lanes) -> None:
 
     @app.get("/api/corpus")
     async def corpus() -> Response:
-        return await lanes.medium.answer(lambda: fixed | _state(explorer))
+        return await queues.medium.answer(lambda: fixed | _state(explorer))
 
     @app.post("/api/excerpts")
     async def excerpts(body: Excerpts) -> Response:
@@ -99,21 +100,21 @@ def _add_browsing(app: FastAPI, explorer: Explorer, lanes: Lanes) -> None:
             start = start_of_match(explorer.text(row), body.query, _EXCERPT_LENGTH)
             return {"row": row, **excerpt(documents, row, _EXCERPT_LENGTH, start)}
 
-        return await lanes.light.answer(lambda: [one(row) for row in body.rows])
+        return await queues.light.answer(lambda: [one(row) for row in body.rows])
 
     @app.get("/api/documents/{row}")
     async def document(row: int) -> Response:
         def whole() -> dict[str, Any]:
             return {"row": row, **explorer.related(row), **excerpt(documents, row, _READING_LENGTH)}
 
-        return await lanes.light.answer(whole)
+        return await queues.light.answer(whole)
 
     @app.post("/api/search")
     async def search(body: Search) -> Response:
-        return await lanes.light.answer(lambda: explorer.search(body.query))
+        return await queues.light.answer(lambda: explorer.search(body.query))
 
 
-def _add_editing(app: FastAPI, explorer: Explorer, lanes: Lanes) -> None:
+def _add_editing(app: FastAPI, explorer: Explorer, queues: Queues) -> None:
     curation = explorer.curation
 
     async def change(make: Callable[..., None], body: Change) -> Response:
@@ -123,7 +124,7 @@ def _add_editing(app: FastAPI, explorer: Explorer, lanes: Lanes) -> None:
             make(**body.model_dump(exclude={"revision"}))
             return _state(explorer)
 
-        return await lanes.medium.answer(work)
+        return await queues.medium.answer(work)
 
     @app.post("/api/rename")
     async def rename(body: Rename) -> Response:
@@ -146,22 +147,22 @@ def _add_editing(app: FastAPI, explorer: Explorer, lanes: Lanes) -> None:
         return await change(curation.undo, body)
 
 
-def _add_results(app: FastAPI, explorer: Explorer, lanes: Lanes) -> None:
+def _add_results(app: FastAPI, explorer: Explorer, queues: Queues) -> None:
     @app.post("/api/export/{format}")
     async def export(format: Literal["csv", "xlsx", "jsonl", "parquet"]) -> Response:
-        table = await lanes.medium.run(explorer.curation.table)
-        return await _download(lanes.heavy, f"groups.{format}", lambda to: write_table(table, to))
+        table = await queues.medium.run(explorer.curation.table)
+        return await _download(queues.heavy, f"groups.{format}", lambda to: write_table(table, to))
 
     @app.post("/api/train")
     async def train() -> Response:
-        labelling = await lanes.medium.run(explorer.curation.labelling)
-        return await lanes.heavy.answer(lambda: explorer.review(labelling))
+        labelling = await queues.medium.run(explorer.curation.labelling)
+        return await queues.heavy.answer(lambda: explorer.review(labelling))
 
     @app.post("/api/model")
     async def model() -> Response:
-        labelling = await lanes.medium.run(explorer.curation.labelling)
+        labelling = await queues.medium.run(explorer.curation.labelling)
         return await _download(
-            lanes.heavy, "groups.model", lambda to: explorer.classifier(labelling).save(to)
+            queues.heavy, "groups.model", lambda to: explorer.classifier(labelling).save(to)
         )
 
 
@@ -175,7 +176,7 @@ def _state(explorer: Explorer) -> dict[str, Any]:
     }
 
 
-async def _download(lane: Lane, name: str, write: Callable[[Path], None]) -> Response:
+async def _download(queue: Queue, name: str, write: Callable[[Path], None]) -> Response:
     """Results go to the browser, which saves them: no request names a place on this machine."""
 
     def content() -> bytes:
@@ -183,4 +184,4 @@ async def _download(lane: Lane, name: str, write: Callable[[Path], None]) -> Res
             write(path := Path(folder) / name)
             return path.read_bytes()
 
-    return Response(await lane.run(content), media_type="application/octet-stream")
+    return Response(await queue.run(content), media_type="application/octet-stream")

@@ -1,4 +1,4 @@
-"""What stands in front of both servers: access, the size of bodies, and errors as JSON."""
+"""What stands in front of both servers: access, limits on bodies, and errors as JSON."""
 
 import asyncio
 
@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from docsort.errors import DocsortError
 from docsort.server.access import Access
 from docsort.server.limits import BODIES_IN_MEMORY, UPLOAD_SECONDS, Limits, too_busy
+from docsort.server.shape import ShapeCheck
 
 _HEADERS = [
     (b"cache-control", b"no-store"),
@@ -28,6 +29,10 @@ def protect(app: FastAPI, access: Access, limits: Limits) -> None:
     async def explain_refusal(request: Request, error: DocsortError) -> JSONResponse:
         return JSONResponse({"detail": str(error)}, 422)
 
+    @app.exception_handler(MemoryError)
+    async def explain_shortage(request: Request, error: MemoryError) -> JSONResponse:
+        return JSONResponse({"detail": "The server has too little memory for this request."}, 413)
+
     @app.exception_handler(RequestValidationError)
     async def explain_mistake(request: Request, error: RequestValidationError) -> JSONResponse:
         """Name the fields at fault. FastAPI's own answer would send the whole input back."""
@@ -43,13 +48,14 @@ class _Guard:
         self._app = app
         self._access = access
         self._max_bytes = limits.max_megabytes * 1_000_000
+        self._max_documents = limits.max_documents
         self._bytes_held = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request = Request(scope)
-        received = 0
+        received, shape = 0, ShapeCheck(self._max_documents)
         upload_ends: float | None = asyncio.get_running_loop().time() + UPLOAD_SECONDS
 
         async def receive_within_limits() -> Message:
@@ -61,11 +67,11 @@ class _Guard:
                 raise HTTPException(408, f"The body took over {UPLOAD_SECONDS} s.") from None
             if not message.get("more_body"):
                 upload_ends = None
-            size = len(message.get("body", b""))
-            received += size
-            self._bytes_held += size
-            if size:
+            if chunk := message.get("body"):
+                received += len(chunk)
+                self._bytes_held += len(chunk)
                 self._check_size(received)
+                shape.feed(chunk)
             return message
 
         async def send_with_headers(message: Message) -> None:

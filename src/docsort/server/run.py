@@ -7,6 +7,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from docsort.errors import DocsortError
+from docsort.server.connections import LimitedProtocol
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -33,7 +34,12 @@ def address_of(listener: socket.socket) -> str:
 def server_for(app: ASGIApp) -> uvicorn.Server:
     # No access log: it would record the token that signs a browser in.
     config = uvicorn.Config(
-        app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=3
+        app,
+        http=LimitedProtocol,
+        ws="none",
+        log_level="warning",
+        access_log=False,
+        timeout_graceful_shutdown=3,
     )
     return uvicorn.Server(config)
 

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from fastapi import FastAPI, HTTPException
+from fastapi import FastAPI, Request
 from fastapi_offline import FastAPIOffline
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
@@ -18,7 +18,9 @@ from docsort.server import bodies
 from docsort.server.access import Access
 from docsort.server.batches import Batches, Columns
 from docsort.server.guard import protect
-from docsort.server.limits import Lanes, Limits, json_response
+from docsort.server.limits import Limits, too_many
+from docsort.server.queues import json_response
+from docsort.server.scheduler import LIGHT_SECONDS, Scheduler
 from docsort.tasks.classifier import Classifier
 from docsort.tasks.cluster import METHODS, cluster
 from docsort.tasks.cluster_model import ClusterModel
@@ -56,12 +58,12 @@ def service_app(model: Model, access: Access, limits: Limits, n_jobs: int | None
         lifespan=lifespan,
     )
     protect(app, access, limits)
-    lanes = Lanes(limits, n_jobs)
+    scheduler = Scheduler(limits, n_jobs)
     if isinstance(model, Classifier):
-        _add_classifying(app, model, lanes)
+        _add_classifying(app, model, scheduler)
     if isinstance(model, ClusterModel):
-        _add_assigning(app, model, lanes)
-    _add_clustering(app, lanes)
+        _add_assigning(app, model, scheduler)
+    _add_clustering(app, scheduler)
 
     @app.get("/health", responses={503: {"description": "Still warming up"}})
     async def health() -> Response:
@@ -85,63 +87,69 @@ def service_app(model: Model, access: Access, limits: Limits, n_jobs: int | None
     return app
 
 
-def _add_classifying(app: FastAPI, model: Classifier, lanes: Lanes) -> None:
-    sort = _sorter(lambda *asked: model.sort(*asked).to_dict(), model, lanes)
+def _add_classifying(app: FastAPI, model: Classifier, scheduler: Scheduler) -> None:
+    encodes = _has_encoder(model)
+    sort = _sorter(lambda *asked: model.sort(*asked).to_dict(), encodes, scheduler)
 
     @app.post("/classify", response_model=bodies.Classified, responses=_REFUSALS)
-    async def classify(body: bodies.Classify) -> Response:
+    async def classify(request: Request, body: bodies.Classify) -> Response:
         """Sort texts into the model's classes."""
-        return await sort(body.texts, body.min_confidence)
+        return await sort(request, body.texts, body.min_confidence)
 
     @app.post("/explain", response_model=bodies.Explained, responses=_REFUSALS)
-    async def explain(body: bodies.Explain) -> Response:
+    async def explain(request: Request, body: bodies.Explain) -> Response:
         """The decision on one text, with the words, neighbours or rules behind it."""
-        lane = lanes.for_sorting([body.text])
-        return await lane.answer(lambda: model.explain(**body.model_dump()).to_dict())
+        cost = scheduler.sorting_cost([body.text], encodes)
+        asked = body.model_dump()
+        return await scheduler.sort(request, cost, lambda: model.explain(**asked).to_dict())
 
 
-def _add_assigning(app: FastAPI, model: ClusterModel, lanes: Lanes) -> None:
+def _add_assigning(app: FastAPI, model: ClusterModel, scheduler: Scheduler) -> None:
     def assigned(texts: list[str | None]) -> Columns:
         columns = model.assign(texts)._asdict().items()
         return {name: c.tolist() if isinstance(c, np.ndarray) else c for name, c in columns}
 
-    sort = _sorter(assigned, model, lanes)
+    sort = _sorter(assigned, _has_encoder(model), scheduler)
 
     @app.post("/assign", response_model=bodies.Assigned, responses=_REFUSALS)
-    async def assign(body: bodies.Texts) -> Response:
+    async def assign(request: Request, body: bodies.Texts) -> Response:
         """Put texts in the saved clusters."""
-        return await sort(body.texts)
+        return await sort(request, body.texts)
 
 
-def _add_clustering(app: FastAPI, lanes: Lanes) -> None:
+def _add_clustering(app: FastAPI, scheduler: Scheduler) -> None:
     @app.post("/cluster", response_model=bodies.Grouped, responses=_REFUSALS)
-    async def cluster_texts(body: bodies.Cluster) -> Response:
+    async def cluster_texts(request: Request, body: bodies.Cluster) -> Response:
         """Find and name the groups in some texts."""
-        options = body.model_dump(exclude={"texts"})
-        lane = lanes.for_clustering(body.texts)
-        return await lane.answer(lambda: cluster(body.texts, **options).to_dict())
+        cost = scheduler.clustering_cost(body.texts, False, body.n_clusters)
+        asked = body.model_dump(exclude={"texts"}) | {"encoder": None}
+        return await scheduler.cluster(
+            request, cost, lambda: cluster(body.texts, **asked).to_dict()
+        )
 
     @app.post("/cluster-results", response_model=bodies.Grouped, responses=_REFUSALS)
-    async def cluster_search_results(body: bodies.ClusterResults) -> Response:
+    async def cluster_search_results(request: Request, body: bodies.ClusterResults) -> Response:
         """Group up to 1,000 search results under phrases. Groups may overlap."""
         if len(body.texts) > MOST_RESULTS:
-            raise HTTPException(413, f"The limit is {MOST_RESULTS:,} search results a request.")
-        options = body.model_dump(exclude={"texts"})
-        lane = lanes.for_clustering(body.texts)
-        return await lane.answer(lambda: cluster_results(body.texts, **options).to_dict())
+            raise too_many(MOST_RESULTS, "search results")
+        cost = scheduler.clustering_cost(body.texts, encodes=False)
+        asked = body.model_dump(exclude={"texts"})
+        return await scheduler.cluster(
+            request, cost, lambda: cluster_results(body.texts, **asked).to_dict()
+        )
 
 
 def _sorter(
-    work: Callable[..., Columns], model: Model, lanes: Lanes
+    work: Callable[..., Columns], encodes: bool, scheduler: Scheduler
 ) -> Callable[..., Awaitable[Response]]:
-    """`work` in the lane for its size. Light requests share calls, unless there is an encoder."""
-    batches = None if _has_encoder(model) else Batches(work)
+    """`work` in the queue for its cost. Light requests share calls, unless there is an encoder."""
+    batches = Batches(work)
 
-    async def sort(texts: list[str | None], *options: Any) -> Response:
-        lane = lanes.for_sorting(texts)
-        if batches and lane is lanes.light:
+    async def sort(request: Request, texts: list[str | None], *options: Any) -> Response:
+        cost = scheduler.sorting_cost(texts, encodes)
+        if cost <= LIGHT_SECONDS and not encodes:
             return json_response(await batches.run(texts, *options))
-        return await lane.answer(lambda: work(texts, *options))
+        return await scheduler.sort(request, cost, lambda: work(texts, *options))
 
     return sort
 
@@ -171,4 +179,4 @@ def _warm_clustering() -> None:
     texts = _practice_texts()
     cluster_results(texts[:50])
     for method in METHODS:
-        cluster(texts, method=method)
+        cluster(texts, method=method, encoder=None)
