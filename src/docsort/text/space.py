@@ -71,6 +71,13 @@ class TermSpace:
         ids[""] = DROPPED
         return ids
 
+    def tokenize(
+        self, texts: Sequence[str], *, punctuation: bool | None = None, spans: bool = False
+    ) -> Tokens:
+        """Split texts as this space's own texts were. `punctuation` defaults to the settings'."""
+        marks = self.settings.punctuation if punctuation is None else punctuation
+        return tokenize(texts, punctuation=marks, spans=spans)
+
     def term_ids(self, forms: list[str]) -> np.ndarray:
         """Each form's place in `terms`; UNKNOWN for a new word, DROPPED for a stop word."""
         places = map(self._ids.get, terms_of(forms, self.settings), repeat(UNKNOWN))
