@@ -1,11 +1,8 @@
 """docsort explore"""
 
-import webbrowser
 from contextlib import closing
 from pathlib import Path
-from threading import Thread
 from typing import Annotated, Any
-from urllib.parse import urlencode
 
 from typer import Option
 
@@ -35,7 +32,7 @@ def explore(
     ] = None,
     browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
     host: server_options.Host = "127.0.0.1",
-    port: server_options.Port = 0,
+    port: server_options.UsualPort = None,
     token: server_options.Token = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
@@ -48,6 +45,8 @@ def explore(
     from docsort.files.read import read
     from docsort.files.write import check_output
     from docsort.server.access import Access
+    from docsort.server.address import UsualAddress
+    from docsort.server.browser import open_privately
     from docsort.server.explorer import explorer_app
     from docsort.server.run import address_of, listen, run
     from docsort.tasks.cluster import cluster
@@ -55,9 +54,12 @@ def explore(
     from docsort.tasks.explorer import Explorer
     from docsort.threads import use_threads
 
-    access = Access(host, token)
     edits = edits or _edits_beside(source)
-    with listen(host, port) as listener:
+    with working():
+        usual = UsualAddress(edits)
+        listener = usual.listen(host) if port is None else listen(host, port)
+    with listener:
+        access = Access(host, usual.token(listener.getsockname()[1]) if token is None else token)
         with working(), use_threads(jobs):
             documents = read(
                 source,
@@ -86,12 +88,11 @@ def explore(
             assert isinstance(found, Clustering)  # Documents in memory are never streamed.
             explorer = Explorer(found, edits, **shared)
             app = explorer_app(explorer, access, jobs)
-        address = address_of(listener) + (f"?{urlencode({'token': token})}" if token else "")
+        address = access.link(address_of(listener))
         print_line(f"Exploring at {address}\nEdits are saved in {edits}. Ctrl-C stops it.")
         with closing(explorer.curation):
             if browser:
-                # A browser that runs in the terminal would not return, so none waits for it.
-                Thread(target=webbrowser.open, args=[address], daemon=True).start()
+                open_privately(address)
             run(app, listener)
 
 

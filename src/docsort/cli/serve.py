@@ -46,5 +46,6 @@ def serve(
         with working():
             loaded = load(model) if model else None
         app = service_app(loaded, access, Limits(max_megabytes, max_documents, max_queue), jobs)
-        print_line(f"Serving at {address_of(listener)} (API docs at /docs). Ctrl-C stops it.")
+        link = access.link(address_of(listener))
+        print_line(f"Serving at {link}\nThat link opens the API's docs. Ctrl-C stops it.")
         run(app, listener)

@@ -10,19 +10,33 @@ PANEL = "Server"
 
 Host = Annotated[
     str,
-    Option(help="The address to listen on. Any but loopback needs a token.", rich_help_panel=PANEL),
+    Option(
+        help="The address to listen on. The default is for this machine only.",
+        rich_help_panel=PANEL,
+    ),
 ]
 Port = Annotated[
     int, Option(min=0, max=65535, help="The port; 0 takes a free one.", rich_help_panel=PANEL)
 ]
+UsualPort = Annotated[
+    int | None,
+    Option(
+        min=0,
+        max=65535,
+        help="The port; 0 takes a free one. Default: the same one each time for this file.",
+        rich_help_panel=PANEL,
+    ),
+]
 Token = Annotated[
     str | None,
     Option(
-        envvar="DOCSORT_TOKEN", help="A secret that requests must carry.", rich_help_panel=PANEL
+        envvar="DOCSORT_TOKEN",
+        help="A secret that requests must carry. explore makes its own by default.",
+        rich_help_panel=PANEL,
     ),
 ]
 
 
 def require_server_extra() -> None:
-    for module in ("fastapi", "fastapi_offline", "uvicorn"):
+    for module in ("fastapi", "fastapi_offline", "httptools", "platformdirs", "uvicorn"):
         import_extra(module, "server")

@@ -1,16 +1,20 @@
 """Who may talk to a server: this machine's own programs, or holders of the token."""
 
+import hashlib
 import re
 import secrets
 from dataclasses import dataclass
 from functools import lru_cache
 from ipaddress import ip_address
+from urllib.parse import unquote, urlencode
 
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
 
 from docsort.errors import DocsortError
+
+_COOKIE_SECONDS = 90 * 24 * 3600  # So that a bookmark works after the browser is closed.
 
 
 @lru_cache
@@ -49,23 +53,44 @@ class Access:
         if self.token is None or request.scope["path"] == "/health":
             return None
 
+        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and _same(bearer, self.token):
+            return None
         # Browsers share cookies between ports, so each server's has a name of its own.
         cookie = f"docsort-{request.scope['server'][1]}"
-        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and self._is_token(bearer):
-            return None
-        path = request.scope["path"]
-        if path in ("/", "/docs") and self._is_token(request.query_params.get("token", "")):
-            signed_in = RedirectResponse(path, 303)
-            signed_in.set_cookie(cookie, self.token, httponly=True, samesite="lax")
+        signature = hashlib.sha256(self.token.encode()).hexdigest()
+        if onward := _after_signing_in(request, self.token):
+            signed_in = RedirectResponse(onward, 303)
+            signed_in.set_cookie(cookie, signature, _COOKIE_SECONDS, httponly=True, samesite="lax")
             return signed_in
-        if self._is_token(request.cookies.get(cookie, "")):
+        if _same(request.cookies.get(cookie, ""), signature):
             return None
         raise HTTPException(
             401,
-            "Send the header 'Authorization: Bearer TOKEN', or open /?token=TOKEN in a browser.",
+            "Not signed in. Open the link that the command printed, "
+            "or send the header 'Authorization: Bearer TOKEN'.",
             {"WWW-Authenticate": "Bearer"},
         )
 
-    def _is_token(self, offered: str) -> bool:
-        return secrets.compare_digest(offered.encode(errors="replace"), str(self.token).encode())
+    def link(self, address: str) -> str:
+        """The address, as a link that signs a browser in."""
+        return f"{address}?{urlencode({'token': self.token})}" if self.token else address
+
+
+def _after_signing_in(request: HTTPConnection, token: str) -> str | None:
+    """If the request is a link with the token, where it leads: the same page without the token."""
+    path, query = request.scope["path"], request.scope["query_string"].decode("latin-1")
+    if path not in ("/", "/docs"):
+        return None
+    # A token may be pasted as it is, although "+", "&" and "%" mean other things in an address.
+    pasted = query.removeprefix("token=")
+    if _same(pasted, token) or _same(unquote(pasted), token):
+        return path
+    if _same(request.query_params.get("token", "").replace(" ", "+"), token):
+        rest = [pair for pair in request.query_params.multi_items() if pair[0] != "token"]
+        return f"{path}?{urlencode(rest)}" if rest else path
+    return None
+
+
+def _same(offered: str, secret: str) -> bool:
+    return secrets.compare_digest(offered.encode(errors="replace"), secret.encode())
