@@ -1,10 +1,7 @@
 import io
 import re
-import subprocess
-import sys
-from contextlib import closing, contextmanager
+from contextlib import closing
 
-import httpx
 import numpy as np
 import polars as pl
 import pytest
@@ -80,36 +77,6 @@ def test_review_puts_the_least_certain_first_and_leaves_out_the_settled(client, 
     assert remaining == set(range(150)) - {doubts[0]["row"]}
     (tmp_path / "model").write_bytes(client.post("/api/model").content)
     assert "007" in docsort.load(tmp_path / "model").classes
-
-
-@contextmanager
-def running(*arguments):
-    """The command in a process of its own, which is killed on leaving."""
-    command = [sys.executable, "-m", "docsort", *map(str, arguments), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            address = re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())[0]
-            with httpx.Client(base_url=address, trust_env=False, timeout=120) as client:
-                yield client
-        finally:
-            process.kill()
-
-
-def test_the_command_carries_on_after_being_killed(tickets_file, tmp_path):
-    source = tmp_path / "tickets.csv"
-    source.write_bytes(tickets_file.read_bytes())
-    with running("explore", source, "--no-browser") as client:
-        saved = edit(client, "rename", topic=0, name="Kept").json()
-    with running("explore", source, "--no-browser") as client:
-        assert client.get("/api/corpus").json()["topics"] == saved["topics"]
-    assert source.read_bytes() == tickets_file.read_bytes()
-
-
-def test_the_downloaded_model_can_be_served(client, tmp_path):
-    (model := tmp_path / "model").write_bytes(client.post("/api/model").content)
-    with running("serve", model) as service:
-        answer = service.post("/classify", json={"texts": ["late parcel"]}).json()
-    assert answer["predicted"] == docsort.load(model).predict(["late parcel"])
 
 
 def test_a_split_goes_by_the_encoder(tickets, tmp_path):

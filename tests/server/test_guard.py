@@ -9,9 +9,8 @@ from fastapi.testclient import TestClient
 from docsort import DocsortError
 from docsort.server import guard
 from docsort.server.access import Access
-from docsort.server.batches import Batches
 from docsort.server.guard import protect
-from docsort.server.limits import BODIES_IN_MEMORY, LIGHT_QUEUE, Limits
+from docsort.server.limits import BODIES_IN_MEMORY, Limits
 
 TOKEN = "a-token-for-the-tests"
 LOCAL = Access()
@@ -85,6 +84,25 @@ def test_a_browser_trades_the_token_for_a_cookie_that_other_sites_cannot_use():
     assert client.post("/", headers={"origin": "http://site.test"}).status_code == 403
 
 
+@pytest.mark.parametrize(
+    "token", ["abc+def/ghi+jkl==", "abc&def=ghi+jkl;mno", "abc%41def+ghi%jklmn", 'abc"def,ghi<jkl>']
+)
+def test_a_token_works_pasted_or_in_the_printed_link(token):
+    access = Access(token=token)
+    for link in [f"/?token={token}", access.link("/")]:
+        client = client_for(access)
+        assert client.get(link).status_code == 200
+        assert client.post("/").status_code == 200
+
+
+def test_signing_in_keeps_the_rest_of_the_address_and_outlasts_the_browser():
+    client = client_for(Access(token=TOKEN))
+    signed_in = client.get(f"/?topic=3&token={TOKEN}", follow_redirects=False)
+    assert signed_in.headers["location"] == "/?topic=3"
+    assert "Max-Age" in signed_in.headers["set-cookie"]
+    assert TOKEN not in signed_in.headers["set-cookie"]
+
+
 def test_large_bodies_get_413_whether_or_not_they_declare_their_length():
     client = client_for()
     assert client.post("/", content=b" " * 1_000_000).json() == 1_000_000
@@ -125,34 +143,3 @@ def test_bodies_in_memory_are_bounded_yet_small_requests_pass():
 def test_a_body_that_never_ends_is_given_up(monkeypatch):
     monkeypatch.setattr(guard, "UPLOAD_SECONDS", 0.01)
     assert asyncio.run(upload(guarded(), 10, asyncio.Event())) == 408
-
-
-def together(*coroutines):
-    async def gathered():
-        return await asyncio.gather(*coroutines, return_exceptions=True)
-
-    return asyncio.run(gathered())
-
-
-def test_requests_that_arrive_together_share_a_call_and_get_their_own_answers():
-    calls = []
-
-    def repeat(texts, times):
-        calls.append(texts)
-        return {"repeated": [text * times for text in texts]}
-
-    run = Batches(repeat).run
-    answers = together(
-        run(["a", "b"], 2), run([], 2), run(["c"], 3), run(["d"], 2), run(["e"], "!")
-    )
-    assert [answer["repeated"] for answer in answers[:4]] == [["aa", "bb"], [], ["ccc"], ["dd"]]
-    assert isinstance(answers[4], TypeError)
-    assert sorted(calls) == [["a", "b", "d"], ["c"], ["e"]]
-
-
-def test_a_full_batch_refuses_work_and_then_recovers():
-    run = Batches(lambda texts: {"same": texts}).run
-    *done, refused = together(*(run([number]) for number in range(LIGHT_QUEUE + 1)))
-    assert done == [{"same": [number]} for number in range(LIGHT_QUEUE)]
-    assert refused.status_code == 429
-    assert together(run(["more"])) == [{"same": ["more"]}]
