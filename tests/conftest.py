@@ -109,3 +109,11 @@ def show(page, tmp_path):
         page.goto((tmp_path / "report.html").as_uri())
 
     return show
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Tests share built graphs and vectors with each other, and never with the user."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DOCSORT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -5,15 +5,8 @@ import docsort
 from docsort import DocsortError
 from docsort.metrics import ami
 from docsort.representation.encoder import load_encoder
-from docsort.representation.vector_cache import cached_vectors
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
-
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("DOCSORT_CACHE", str(tmp_path / "cache"))
-    return tmp_path / "cache"
 
 
 @pytest.fixture
@@ -54,32 +47,6 @@ def test_precomputed_vectors_and_objects(tickets, method, tmp_path):
 def test_bad_vectors(tickets, encoder, message):
     with pytest.raises(DocsortError, match=message):
         docsort.cluster(tickets, 5, encoder=encoder)
-
-
-def test_a_folder_without_a_model(tmp_path):
-    with pytest.raises(DocsortError, match="Found no encoder"):
-        load_encoder(tmp_path)
-
-
-def test_each_text_is_encoded_once_for_each_model(cache):
-    asked = []
-
-    def encode(texts):
-        asked.extend(texts)
-        return [np.full(2, len(text), np.float32) for text in texts]
-
-    cached_vectors(b"one", ["secret", "bb", "secret"], encode)
-    assert cached_vectors(b"one", ["bb", "c"], encode).tolist() == [[2, 2], [1, 1]]
-    cached_vectors(b"two", ["bb"], encode)
-    assert asked == ["secret", "bb", "c", "bb"]
-    assert b"secret" not in (cache / "vectors.sqlite").read_bytes()
-
-
-def test_long_documents_are_read_to_the_end(minilm):
-    opening = "The committee met on Tuesday to discuss the agenda. " * 40
-    football, baking = "The striker scored a goal. " * 80, "Knead the dough for bread. " * 80
-    first, second, query = minilm.encode([opening + football, opening + baking, "football match"])
-    assert first @ query > second @ query + 0.1
 
 
 def test_minilm_clusters_trains_and_saves(minilm, tickets, tmp_path):

@@ -14,6 +14,7 @@ from docsort.errors import DocsortError
 
 COMMANDS = (
     "cluster", "explore", "train", "predict", "evaluate", "serve", "search", "validate", "matrix",
+    "fetch",
 )  # fmt: skip
 
 app = typer.Typer(

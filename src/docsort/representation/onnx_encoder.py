@@ -1,90 +1,168 @@
-"""Run a Hugging Face sentence encoder through ONNX Runtime."""
+"""Encode texts with a sentence-transformers model: in chunks, in batches, and each chunk once."""
 
 import hashlib
 import json
+import threading
+from collections.abc import Sequence
+from dataclasses import astuple
+from functools import cached_property, lru_cache
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
 
-from docsort.errors import DocsortError, import_extra
-from docsort.text.tokenizer import utf8
-from docsort.threads import blocks, thread_map
+from docsort.errors import DocsortError
+from docsort.progress import stage
+from docsort.representation.cache_folder import prepared
+from docsort.representation.encoder_config import EncoderConfig, loading
+from docsort.representation.networks import BuiltNetwork, ExportedNetwork, arithmetic
+from docsort.representation.pooling import normalize
+from docsort.representation.subwords import Subwords
+from docsort.representation.vector_cache import VectorCache
+from docsort.threads import blocks, thread_count, thread_map
 
-_MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-_CHUNK_TOKENS = 256
+_TEXTS_A_BLOCK = 16_384  # Bounds the memory that chunks and their vectors take.
+_TOKENS_A_BATCH = 256  # Enough to pay for reading the weights; more is no faster.
+_TOKENS_A_SAVE = 16_384  # A thread's work between saves: what an interrupted run can lose.
+
+Stamps = tuple[tuple[int, ...], ...]
 
 
-def _find(name: str, *candidates: str) -> Path | None:
-    """The first of `candidates` in a folder or a Hub repository. Downloaded files come first."""
-    if Path(name).is_dir():
-        return next(filter(Path.is_file, (Path(name, file) for file in candidates)), None)
-    hub = import_extra("huggingface_hub", "encoder")
-    for offline in (True, False):
-        for file in candidates:
-            try:
-                return Path(hub.hf_hub_download(name, file, local_files_only=offline))
-            except (OSError, ValueError, hub.errors.EntryNotFoundError):
-                continue
-    return None
+def open_model(name: str, folder: Path, config: EncoderConfig) -> "OnnxEncoder":
+    """The same object as last time, with its session, unless one of its files has changed."""
+    return _open_model(name, folder, config, _stamps(folder, config))
+
+
+def _stamps(folder: Path, config: EncoderConfig) -> Stamps:
+    """The time of change is among these because, unlike that of modification, no copy keeps it."""
+    found = (file.stat() for file in config.files(folder))
+    return tuple((file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns) for file in found)
 
 
 class OnnxEncoder:
-    def __init__(self, name: str) -> None:
-        runtime = import_extra("onnxruntime", "encoder")
-        tokenizers = import_extra("tokenizers", "encoder")
-        model = _find(name, *_MODEL_FILES)
-        vocabulary = model and _find(name, "tokenizer.json")
-        if not model or not vocabulary:
-            raise DocsortError(
-                f"Found no encoder at {name!r}. Give a folder, or a Hugging Face model that this "
-                f"machine can reach, holding tokenizer.json and one of: {', '.join(_MODEL_FILES)}."
-            )
-        options = runtime.SessionOptions()
-        options.intra_op_num_threads = 1  # Documents run side by side instead.
-        try:
-            self._session = runtime.InferenceSession(model, options, ["CPUExecutionProvider"])
-            tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary))
-            tokenizer.padding = tokenizer.truncation = None
-            self._tokenizer = tokenizer.compile()
-        except Exception as error:  # Both libraries raise plain exceptions.
-            raise DocsortError(f"Cannot load the encoder {name!r}: {error}") from error
-        # Every chunk goes between the marks that the tokenizer puts around a text.
-        marked, (word, *_) = list(self._tokenizer.encode("a").ids), self._bare_ids("a")
-        self._opening = marked[: marked.index(word)]
-        self._closing = list(self._tokenizer.encode("").ids)[len(self._opening) :]
-        self._inputs = {entry.name for entry in self._session.get_inputs()}
-        pooling = _find(name, "1_Pooling/config.json")
-        self._first_token = bool(
-            pooling and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
-        )
-        digest = hashlib.sha256(f"{_CHUNK_TOKENS} {self._first_token}".encode())
-        for file in (model, vocabulary):
+    """The tokenizer loads with the first text, and the session with the first one not cached."""
+
+    def __init__(self, name: str, folder: Path, config: EncoderConfig, stamps: Stamps) -> None:
+        self._name, self._folder, self._config, self._stamps = name, folder, config, stamps
+        seen = hashlib.sha256(ascii((str(folder), stamps)).encode()).hexdigest()
+        files = prepared(f"{seen}.digest", self._digest_files)
+        self.digest = hashlib.sha256(files + _settings(config)).hexdigest()
+        network = BuiltNetwork if config.architecture else ExportedNetwork
+        self._network: BuiltNetwork | ExportedNetwork = network(folder, config, self.digest)
+        self._steps = [step.load(folder) for step in config.steps]
+        self._starting = threading.Lock()
+
+    @property
+    def table(self) -> np.ndarray | None:
+        """The input vector of each token."""
+        with loading(self._name):
+            self._check_unchanged()
+            return self._network.table
+
+    @cached_property
+    def subwords(self) -> Subwords:
+        with loading(self._name):
+            self._check_unchanged()
+            return Subwords(self._folder, self._config)
+
+    def encode(self, texts: Sequence[str], max_tokens: int | None = None) -> np.ndarray:
+        """For each text, the sum of its chunks' unit vectors, weighted by their lengths."""
+        if not len(texts):
+            return self.encode([""])[:0]
+        cache, parts = VectorCache(), []
+        for block in blocks(len(texts), _TEXTS_A_BLOCK):
+            chunks, firsts = self._chunks(*self.subwords.ids(texts[block], max_tokens))
+            progress = (block.start / len(texts), block.stop / len(texts))
+            vectors = self._vectors(chunks, cache, progress)
+            weights = np.array([len(chunk) + 1 for chunk in chunks], np.float32)
+            parts.append(np.add.reduceat(vectors * weights[:, None], firsts))
+        return np.concatenate(parts)
+
+    def _digest_files(self) -> bytes:
+        digests = []
+        for file in self._config.files(self._folder):
             with file.open("rb") as stream:
-                digest.update(hashlib.file_digest(stream, "sha256").digest())
-        self.digest = digest.digest()
+                digests.append(hashlib.file_digest(stream, "sha256").digest())
+        return b"".join(digests)
 
-    def encode(self, texts: list[str]) -> list[np.ndarray]:
-        return thread_map(self._encode_document, texts)
+    def _check_unchanged(self) -> None:
+        """Files are read late, and must still be those that the digest describes."""
+        if self._folder.exists() and _stamps(self._folder, self._config) != self._stamps:
+            raise DocsortError(f"The files of the encoder {self._name!r} changed while in use.")
 
-    def _bare_ids(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+    def _chunks(self, ids: np.ndarray, offsets: np.ndarray) -> tuple[list[np.ndarray], list[int]]:
+        """The chunks of all texts, and each text's first. An empty text has one empty chunk."""
+        size = self._config.max_length - len(self.subwords.opening) - len(self.subwords.closing)
+        if size < 1:
+            raise DocsortError(f"The maximum length of {self._name!r} leaves no room for text.")
+        chunks: list[np.ndarray] = []
+        firsts = []
+        for start, stop in pairwise(offsets.tolist()):
+            firsts.append(len(chunks))
+            starts = range(start, max(stop, start + 1), size)
+            chunks += [ids[first : min(first + size, stop)] for first in starts]
+        return chunks, firsts
 
-    def _encode_document(self, text: str) -> np.ndarray:
-        """The sum over the document's chunks, weighted by their length."""
-        ids = self._bare_ids(utf8(text).decode(errors="replace"))
-        size = _CHUNK_TOKENS - len(self._opening) - len(self._closing)
-        chunks = [ids[block] for block in blocks(len(ids), size)] or [[]]
-        return np.sum([(len(chunk) + 1) * self._encode_chunk(chunk) for chunk in chunks], axis=0)
+    def _vectors(
+        self, chunks: list[np.ndarray], cache: VectorCache, progress: tuple[float, float]
+    ) -> np.ndarray:
+        """Each chunk's vector. `progress` is the share of the job done before and after."""
+        model = f"{self.digest} {arithmetic()}".encode()
+        keys = [hashlib.sha256(model + chunk.tobytes()).digest()[:20] for chunk in chunks]
+        distinct = dict(zip(keys, chunks, strict=True))
+        known = cache.read(list(distinct))
+        batches = self._batches({key: distinct[key] for key in distinct if key not in known})
+        if batches:
+            with self._starting, loading(self._name):
+                self._check_unchanged()
+                self._network.start()
+        step = _TOKENS_A_SAVE * thread_count() // _TOKENS_A_BATCH
+        for block in blocks(len(batches), step):
+            share = np.interp(block.start / len(batches), (0, 1), progress)
+            stage(f"Encoding documents: {int(share * 10) * 10}%")
+            new: dict[bytes, np.ndarray] = {}
+            for encoded in thread_map(self._run, batches[block]):
+                new |= encoded
+            cache.write(new)
+            known |= new
+        return np.array([known[key] for key in keys])
 
-    def _encode_chunk(self, chunk: list[int]) -> np.ndarray:
-        # One chunk a call: an int8 model scales by the batch, so neighbours would change a vector.
-        ids = np.array([self._opening + chunk + self._closing], np.int64)
-        fields = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
-        states = self._session.run(None, {name: fields[name] for name in self._inputs})[0][0]
-        if states.ndim == 2:
-            states = states[0] if self._first_token else states.mean(axis=0)
-        return (states / np.linalg.norm(states)).astype(np.float32)
+    def _batches(self, chunks: dict[bytes, np.ndarray]) -> list[dict[bytes, np.ndarray]]:
+        """Chunks of one length need no padding. The longest go first, so threads end together."""
+        marks = len(self.subwords.opening) + len(self.subwords.closing)
+        ordered = sorted(chunks.items(), key=lambda pair: -len(pair[1]))
+        batches = []
+        for length, group in groupby(ordered, key=lambda pair: len(pair[1])):
+            pairs, size = list(group), max(_TOKENS_A_BATCH // max(length + marks, 1), 1)
+            batches += [dict(pairs[block]) for block in blocks(len(pairs), size)]
+        return batches
+
+    def _run(self, batch: dict[bytes, np.ndarray]) -> dict[bytes, np.ndarray]:
+        subwords = self.subwords
+        rows = [subwords.opening + chunk.tolist() + subwords.closing for chunk in batch.values()]
+        with loading(self._name):
+            # A tokenizer with no marks gives nothing for an empty text, and a model needs a token.
+            vectors = self._network.run(np.array([row or [0] for row in rows], np.int64))
+            if vectors.ndim == 3:  # Otherwise the export has already pooled.
+                vectors = self._config.pooling.pool(vectors, subwords.prompt_length)
+                for step in self._steps:
+                    vectors = step(vectors)
+        vectors = normalize(vectors[:, : self._config.width]).astype(np.float32, copy=False)
+        return dict(zip(batch, vectors, strict=True))
+
+
+_open_model = lru_cache(maxsize=3)(OnnxEncoder)
+
+
+def _settings(config: EncoderConfig) -> bytes:
+    """The settings in the digest that model files record: changing this refuses all of those."""
+    steps = [getattr(step, "activation", "Normalize") for step in config.steps]
+    network = astuple(config.architecture) if config.architecture else ()
+    text = (
+        config.max_length,
+        config.first_position,
+        config.prompt,
+        config.lower_case,
+        config.strip,
+    )
+    return json.dumps([network, text, astuple(config.pooling), steps, config.width]).encode()
