@@ -1,0 +1,34 @@
+"""Texts as a Polars series, whose regular expressions are fast and never backtrack."""
+
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+
+# Unlike \b, these keep the engine on its fast path in text that is not ASCII.
+EDGE, NO_EDGE = r"(?-u:\b)", r"(?-u:\B)"
+
+
+def as_series(texts: list[str]) -> pl.Series:
+    try:
+        return pl.Series(texts, dtype=pl.String)
+    except UnicodeEncodeError:  # Half of a surrogate pair, as JSON may hold.
+        return pl.Series([text.encode(errors="replace").decode() for text in texts])
+
+
+def where(
+    texts: pl.Series, chosen: pl.Series, change: Callable[[pl.Series], pl.Series]
+) -> pl.Series:
+    """Apply a costly change to the chosen texts only."""
+    rows = np.flatnonzero(chosen.to_numpy())
+    if not len(rows):
+        return texts
+    changed = change(texts.gather(rows))
+    places = np.arange(len(texts))
+    places[rows] = len(texts) + np.arange(len(rows))
+    return pl.concat([texts, changed]).gather(places)
+
+
+def unless_emptied(texts: pl.Series, stripped: pl.Series) -> pl.Series:
+    """The stripped texts, or the whole text where only marks would be left."""
+    return stripped.zip_with(stripped.str.contains(r"[\p{L}\p{N}\p{So}]"), texts)
