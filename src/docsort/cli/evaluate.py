@@ -8,6 +8,7 @@ from docsort.cli.options import (
     Encoder,
     Encoding,
     Header,
+    Id,
     Jobs,
     Json,
     Label,
@@ -68,6 +69,7 @@ def evaluate(
     encoder: Encoder = None,
     text: Text = None,
     title: Title = None,
+    id: Id = None,
     header: Header = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -107,7 +109,7 @@ def evaluate(
     with working():
         model: Any = load(inputs[0]) if len(inputs) == 2 else None
         documents = read(
-            inputs[-1], text, title, label=label, header=header, sheet=sheet, encoding=encoding
+            inputs[-1], text, title, id, label, header=header, sheet=sheet, encoding=encoding
         )
         if model is None:
             methods = method or (LEARNING_METHODS if compare else ["auto"])

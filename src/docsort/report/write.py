@@ -51,6 +51,4 @@ def _data(result: Any, characters: int) -> dict[str, Any]:
         from docsort.report.groups_data import groups_data
 
         return groups_data(result, characters)
-    from docsort.report.evaluation_data import evaluation_data
-
-    return evaluation_data(result, characters)
+    return result.page_data(characters)

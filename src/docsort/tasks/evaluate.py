@@ -51,14 +51,23 @@ def evaluate(
     if training:
         raise DocsortError(f"The model is trained already, so {min(training)} does not apply.")
     with collect_notices() as notices:
-        examples = examples_of(texts, labels, separator or model.separator)
+        documents = as_documents(texts)
+        examples = examples_of(documents, labels, separator or model.separator)
         rows = np.sort(examples.rows)
         # Every text goes in, since ready-made vectors match the input row by row.
         predicted, confidence = model.sort(examples.texts, min_confidence, n_jobs)
         gold = as_classes(examples.pick(rows)[1], model.classes)
         predicted, folds = [predicted[row] for row in rows], np.zeros_like(rows)
         found = Evaluation(
-            examples.texts, rows, gold, predicted, confidence[rows], [model], folds, notices
+            examples.texts,
+            rows,
+            gold,
+            predicted,
+            confidence[rows],
+            [model],
+            folds,
+            notices,
+            documents,
         )
         if found.unseen:
             notice(
@@ -92,7 +101,8 @@ def cross_validate(
         rules = train(method=method, separator=separator, **training)
         return evaluate(rules, texts, labels, min_confidence=min_confidence, n_jobs=n_jobs)
     with use_threads(n_jobs), collect_notices() as notices:
-        examples = examples_of(texts, labels, separator)
+        documents = as_documents(texts)
+        examples = examples_of(documents, labels, separator)
         rows, fold_of_row = _split(examples, folds, seed)
         training.update(separator=separator, seed=seed)
         if training.get("encoder") is not None:
@@ -114,7 +124,7 @@ def cross_validate(
             models.append(model)
     gold = examples.pick(rows)[1]
     return Evaluation(
-        examples.texts, rows, gold, predicted, confidence, models, fold_of_row, notices
+        examples.texts, rows, gold, predicted, confidence, models, fold_of_row, notices, documents
     )
 
 

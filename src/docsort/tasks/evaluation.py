@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from docsort.classification.labels import Label, Labels, classes_of, targets_of
+from docsort.files.documents import Documents
 from docsort.metrics.classification import calibration_error, confusion_matrix, precision_recall
 from docsort.tasks.classifier import Classifier, Explanation
 
@@ -42,6 +43,7 @@ class Evaluation:
     confusion: documents by known class (row) and predicted class; abstentions are in no column.
     accuracy: the share of documents exactly right, which for several labels means all of them.
     mistakes: every wrong document, most confident first.
+    documents: the whole input with its ids, titles and file name, for the report.
     """
 
     texts: list[str]
@@ -52,6 +54,7 @@ class Evaluation:
     models: Sequence[Classifier]
     folds: np.ndarray
     notices: list[str] = field(default_factory=list)
+    documents: Documents | None = None
 
     def __post_init__(self) -> None:
         known = dict.fromkeys(label for model in self.models for label in model.classes)
@@ -87,10 +90,13 @@ class Evaluation:
         """The classifier judged; after cross-validation, that of the first fold."""
         return self.models[0]
 
+    def model_of(self, row: int) -> Classifier:
+        """The classifier that judged one of `rows`."""
+        return self.models[self.folds[np.searchsorted(self.rows, row)]]
+
     def explain(self, row: int, n_reasons: int = 10) -> Explanation:
         """The decision on one of `rows`, by the classifier that made it."""
-        model = self.models[self.folds[np.searchsorted(self.rows, row)]]
-        return model.explain(self.texts[row], n_reasons=n_reasons)
+        return self.model_of(row).explain(self.texts[row], n_reasons=n_reasons)
 
     def scores(self) -> dict[str, float]:
         names = "accuracy", "macro_f1", "micro_f1", "calibration_error", "coverage"
@@ -110,6 +116,12 @@ class Evaluation:
             "mistakes": [mistake._asdict() for mistake in self.mistakes[:n_mistakes]],
             "notices": self.notices,
         }
+
+    def page_data(self, characters: int) -> dict[str, Any]:
+        """What the report shows, with about this many characters of the mistakes' text."""
+        from docsort.tasks.evaluation_page import evaluation_page
+
+        return evaluation_page(self, characters)
 
     def __repr__(self) -> str:
         return (

@@ -1,6 +1,7 @@
 // The confusion matrix. Rows are true classes and columns predictions; each cell is a button.
 
 import { h, number, percent } from "../common/dom.js";
+import { oneTabStop } from "./keys.js";
 
 const MOST_CLASSES = 100;
 
@@ -35,7 +36,11 @@ export function confusionView({ names, classes, cells }, choose) {
           "aria-label": title,
           tabindex: -1,
           "--strength": percent(0.1 + (right ? 0.3 : 0.6) * strength),
-          onclick: (event) => choose(right ? { gold } : { gold, predicted }, event.currentTarget),
+          onclick: (event) =>
+            choose(
+              right ? { label: gold } : { missed: gold, added: predicted },
+              event.currentTarget,
+            ),
         },
         count,
       ),
@@ -47,7 +52,7 @@ export function confusionView({ names, classes, cells }, choose) {
   const size = columns.length <= 8 ? "roomy" : columns.length <= 26 ? "snug" : "tight";
   const table = h(
     `table.matrix.${size}`,
-    { onkeydown: stepThroughCells },
+    null,
     h(
       "thead",
       null,
@@ -71,7 +76,6 @@ export function confusionView({ names, classes, cells }, choose) {
       ),
     ),
   );
-  table.querySelector("button")?.setAttribute("tabindex", 0);
   return [
     h(
       "p.muted",
@@ -79,18 +83,6 @@ export function confusionView({ names, classes, cells }, choose) {
       "Choose a red cell to read those mistakes.",
       names.length > MOST_CLASSES && ` Only the ${MOST_CLASSES} most confused classes are drawn.`,
     ),
-    h("div.matrix-frame.scrolls", null, table),
+    h("div.table-frame.scrolls", null, oneTabStop(table, "button")),
   ];
-}
-
-/** Arrow keys go to the next cell that has a count. */
-function stepThroughCells(event) {
-  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -1, ArrowDown: 1 }[event.key];
-  if (!step) return;
-  event.preventDefault();
-  const column = (control) => control.parentElement.cellIndex;
-  let controls = [...event.currentTarget.querySelectorAll("button")];
-  if (/Up|Down/.test(event.key))
-    controls = controls.filter((other) => column(other) === column(event.target));
-  controls[controls.indexOf(event.target) + step]?.focus();
 }

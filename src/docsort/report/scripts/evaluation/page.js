@@ -1,140 +1,62 @@
-// The page for an evaluation: how well each class is sorted, and the mistakes with their reasons.
+// The page for an evaluation: what is confused, how each class scores, and why each mistake was made.
 
-import { counted, h, icon, number, percent, redraw } from "../common/dom.js";
-import { highlighted, passage, patternFor } from "../common/highlight.js";
-import { figureTiles, meter, noticeList, pagedList, pageHeader, tabbed } from "../common/shell.js";
+import { counted, h, icon, number, redraw } from "../common/dom.js";
+import { figureTiles, noticeList, pagedList, pageHeader, tabbed } from "../common/shell.js";
+import { mistakeCard } from "./cards.js";
+import { countOf, describe, errorsChosen, isEverything } from "./choice.js";
+import { classTable } from "./classes.js";
+import { commonestView } from "./commonest.js";
 import { confusionView } from "./confusion.js";
+import { oneTabStop } from "./keys.js";
 
-function mistakeCard(mistake, names) {
-  const reasons = mistake.reasons.map(({ kind, text, weight }) =>
-    h(
-      `span.chip.${kind}`,
-      { dir: "auto", title: `${kind}, weight ${weight.toPrecision(2)}` },
-      text,
-    ),
-  );
-  const terms = mistake.reasons
-    .filter(({ kind }) => kind === "term")
-    .map(({ text }) => text.replaceAll("↵", ""));
-  const pattern = patternFor(terms, { whole: true });
-  const text = h(
-    "p.text",
-    { dir: "auto" },
-    highlighted(passage(mistake.text, pattern, 420), pattern),
-  );
-  const listed = (classes) => classes.map((index) => names[index]).join(", ") || "no class";
-  function unfold(event) {
-    const rest =
-      mistake.omitted &&
-      h("span.muted", null, ` … and ${counted(mistake.omitted, "more character")}`);
-    redraw(text, highlighted(mistake.text, pattern), rest || null);
-    text.classList.add("whole");
-    event.currentTarget.remove();
-  }
+function listHeader(choice, held, data, choose) {
+  const total = countOf(choice, data);
+  const scores = data.classes[choice.label];
+  const summary = [
+    counted(total, "document"),
+    scores && ` (missed in ${number(scores.missed)}, wrongly given to ${number(scores.added)})`,
+    held < total && `, ${number(held)} in this report`,
+    ", most confident first",
+  ];
   return h(
-    "li.card.mistake",
+    "header.about",
     null,
-    h(
-      "p.meta",
-      null,
-      h("bdi.name.verdict.right", { title: "True class" }, listed(mistake.gold)),
-      "taken for",
-      h("bdi.name.verdict.wrong", { title: "Predicted" }, listed(mistake.predicted)),
-      h("span", null, `${percent(mistake.confidence)} sure`),
-      h("bdi.id", null, mistake.id ?? `#${mistake.number}`),
-    ),
-    mistake.title && h("strong", { dir: "auto" }, highlighted(mistake.title, pattern)),
-    text,
-    text.textContent !== mistake.text && h("button.link", { onclick: unfold }, "Read on"),
-    reasons.length > 0 && h("p.chips", null, h("span.muted", null, "Because of"), reasons),
-  );
-}
-
-function classTable({ names, classes }, choose) {
-  const score = (value) => h("td", null, percent(value, 1), meter(value, "var(--accent)"));
-  const row = (index) =>
-    h(
-      "tr",
-      null,
-      h(
-        "th",
-        { scope: "row" },
-        h("button.link", { onclick: () => choose({ gold: index }) }, h("bdi", null, names[index])),
-      ),
-      h("td", null, number(classes[index].support)),
-      ["precision", "recall", "f1"].map((name) => score(classes[index][name])),
-    );
-  const headings = ["Class, weakest first", "Documents", "Precision", "Recall", "F1"];
-  return h(
-    "table.scores",
-    null,
-    h(
-      "thead",
-      null,
-      h(
-        "tr",
-        null,
-        headings.map((name) => h("th", { scope: "col" }, name)),
-      ),
-    ),
-    h("tbody", null, [...classes.keys()].sort((a, b) => classes[a].f1 - classes[b].f1).map(row)),
+    !isEverything(choice) &&
+      h("p", null, h("button.link", { onclick: () => choose({}) }, icon("back"), "All mistakes")),
+    h("h2", null, h("span", null, describe(choice, data))),
+    h("p.muted", null, total ? summary : "None."),
+    isEverything(choice) && noticeList(data.sampling),
   );
 }
 
 export function evaluationPage(data) {
-  const { names, cells } = data;
   const list = h("div.list.scrolls");
 
-  function choose({ gold, predicted }, cell) {
-    document.querySelector(".matrix .chosen")?.classList.remove("chosen");
-    cell?.classList.add("chosen");
-    const fits = (truth, guesses) =>
-      (gold === undefined || truth.includes(gold)) &&
-      (predicted === undefined || guesses.includes(predicted));
-    const mistakes = data.mistakes.filter((mistake) => fits(mistake.gold, mistake.predicted));
-    const wrong = cells?.filter(([truth, guess]) => truth !== guess && fits([truth], [guess]));
-    const total = wrong?.reduce((sum, [, , count]) => sum + count, 0) ?? mistakes.length;
-    const name = (index) => h("bdi", null, names[index]);
-    const heading =
-      gold === undefined
-        ? "All mistakes"
-        : predicted === undefined
-          ? ["Mistakes on ", name(gold)]
-          : [name(gold), " taken for ", name(predicted)];
-    const held = mistakes.length < total ? `, ${number(mistakes.length)} in this report` : "";
-    redraw(
-      list,
-      h(
-        "header.about",
-        null,
-        gold !== undefined &&
-          h(
-            "p",
-            null,
-            h("button.link", { onclick: () => choose({}) }, icon("back"), "All mistakes"),
-          ),
-        h("h2", null, h("span", null, heading)),
-        h(
-          "p.muted",
-          null,
-          total ? `${counted(total, "document")}${held}, most confident first` : "None.",
-        ),
-        gold === undefined && noticeList(data.sampling),
-      ),
-      pagedList(mistakes, (some) => some.map((mistake) => mistakeCard(mistake, names))).element,
-    );
+  function choose(choice, control) {
+    stage.element.querySelector(".chosen")?.classList.remove("chosen");
+    control?.classList.add("chosen");
+    const mistakes = data.mistakes.filter((mistake) => errorsChosen(mistake, choice));
+    const card = (mistake) => mistakeCard(mistake, errorsChosen(mistake, choice), data);
+    const cards = pagedList(mistakes, (some) => some.map(card));
+    redraw(list, listHeader(choice, mistakes.length, data, choose), cards.element);
+    cards.ready.then(() => oneTabStop(cards.element, ".mistake"));
     list.scrollTop = 0;
-    if (gold !== undefined) list.scrollIntoView({ block: "nearest" });
+    // On a phone the list is below the sheet.
+    if (!isEverything(choice)) list.firstChild.scrollIntoView({ block: "start" });
   }
 
-  const sheet = (content) =>
-    h("div.sheet.scrolls", null, figureTiles(data.figures), noticeList(data.notices), content);
+  const sheet = (...content) => h("div.sheet.scrolls", null, content);
   const views = {
-    ...(cells && { "Confusion matrix": sheet(confusionView(data, choose)) }),
+    Overview: sheet(
+      figureTiles(data.figures),
+      noticeList(data.notices),
+      commonestView(data, choose),
+    ),
+    ...(data.cells && { "Confusion matrix": sheet(confusionView(data, choose)) }),
     Classes: sheet(classTable(data, choose)),
   };
   const stage = tabbed(views, (view) => stage.show(view));
-  stage.show(Object.keys(views)[0]);
+  stage.show("Overview");
   choose({});
   return [
     pageHeader(data.title, h("p.muted", null, data.facts.join(" · "))),
