@@ -43,7 +43,7 @@ def test_a_glob_reads_its_files_in_order(folder, table):
 
 def test_a_file_that_cannot_be_split_comes_in_batches(tmp_path, monkeypatch):
     monkeypatch.setattr(shards_module, "SHARD_BYTES", 1)
-    monkeypatch.setattr("docsort.files.records.BLOCK_CHARACTERS", 100)
+    monkeypatch.setattr("docsort.files.blocks.BLOCK_BYTES", 100)
     lines = [f"line number {number}" for number in range(50)]
     (tmp_path / "lines.txt").write_text("\n".join(lines))
     (shard,) = read_shards(tmp_path / "lines.txt")

@@ -8,8 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from docsort import DocsortError, read
-from docsort.files import delimited
+from docsort.files import blocks
+from docsort.files.formats import delimited
+from docsort.files.formats.dialect import find_layout
 from docsort.files.read import read_table
+from docsort.files.settings import ReadSettings
 
 CLEAN = "id,text\n007,the café was closed\n1e3,“crème brûlée” again\n"
 TEXTS = ["the café was closed", "“crème brûlée” again"]
@@ -31,31 +34,6 @@ TEXTS = ["the café was closed", "“crème brûlée” again"]
 def test_a_spreadsheets_csv_reads_like_the_clean_file(saved, content, encoding):
     docs = read(saved("a.csv", content, encoding), text="text")
     assert (docs.texts, docs.ids) == (TEXTS, ["007", "1e3"])
-
-
-def test_a_guessed_encoding_is_announced(saved, notices):
-    read(saved("a.csv", CLEAN, "cp1252"))
-    assert "Windows-1252" in notices[0]
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("a naïve plan", "cp1252"),
-        ("résumé naïve", "cp1252"),
-        ("20°C is cold", "cp1252"),
-        ("Посылка не пришла", "cp1251"),
-        ("Paczka nie dotarła i proszę o zwrot pieniędzy. " * 6, "cp1250"),
-    ],
-)
-def test_code_pages_are_told_apart(saved, text, encoding):
-    assert read(saved("a.csv", f"id,text\n1,{text}\n", encoding)).texts == [text]
-
-
-@pytest.mark.parametrize("content", ["too slow\ntoo dear\n", "1,too slow\n2,too dear\n"])
-def test_a_short_first_row_taken_as_the_header_is_quoted(saved, notices, content):
-    read(saved("a.csv", content))
-    assert "too slow' as the header" in notices[0]
 
 
 def test_a_header_that_the_user_named_is_not_doubted(saved, notices):
@@ -80,9 +58,13 @@ def test_both_parsers_read_what_the_csv_module_writes(rows, separator, block, fa
     rows = [(str(number), *row) for number, row in enumerate(rows)]
     text = io.StringIO(newline="")
     csv.writer(text, delimiter=separator).writerows([("id", "a", "b"), *rows])
-    text.seek(0)
-    with patch.multiple(delimited, BLOCK_CHARACTERS=block, _WIDEST_PATTERN=9 * fast):
-        table = pl.concat(delimited.read_delimited(text, delimited.find_layout(text, ())))
+    content = text.getvalue().encode()
+    with (
+        patch.object(blocks, "BLOCK_BYTES", block),
+        patch.object(delimited, "_WIDEST_PATTERN", 9 * fast),
+    ):
+        found = delimited.read_delimited(io.BytesIO(content), find_layout(content, ReadSettings()))
+        table = pl.concat(block.table for block in found)
     assert table.fill_null("").rows() == rows
 
 
@@ -118,11 +100,6 @@ def test_odd_headers_and_short_rows_lose_nothing(saved, notices):
     assert table.columns == ["column_1", "text", "text_3"]
     assert table.rows() == [("0", "a", "b"), ("1", "c", None)]
     assert any("line 3" in message for message in notices)
-
-
-def test_a_missing_header_is_pointed_out(saved, notices):
-    read(saved("a.csv", "my parcel has not arrived yet\nthe app crashes\n"))
-    assert any("add a header" in message for message in notices)
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,9 @@ import pytest
 import xlsxwriter
 
 from docsort import DocsortError, read
-from docsort.files import delimited, records, sources, streams
+from docsort.files import blocks, streams
 from docsort.files.documents import as_documents, as_texts
+from docsort.files.formats import parquet
 from docsort.files.read import read_batches
 from docsort.files.write import write_table
 
@@ -163,7 +164,7 @@ def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path, notices):
             sheet.write_row(row, 1, cells)
     docs = read(tmp_path / "a.xlsx")
     assert (docs.ids, docs.texts) == (["007", "8"], ["a", "b"])
-    assert "Reading sheet 'Data', and not 'Cover'." in notices
+    assert "Reading sheet 'Data', and not 'Cover'. Choose with --sheet." in notices
 
 
 @pytest.mark.parametrize(("text", "expected"), [(None, ["a", "b"]), ("Earlier", ["c"])])
@@ -206,7 +207,7 @@ def test_expansion_past_the_limit_is_refused(saved, monkeypatch, name):
         ("a.csv.gz", gzip.compress(b"text\nabc\n", mtime=0)[:-6], "cut short"),
         ("a.parquet", b"PAR1 and no more", "damaged"),
         ("a.xlsx", b"PK\x03\x04 and no more", "damaged"),
-        ("a.xls", b"\xd0\xcf\x11\xe0", "Save it as xlsx"),
+        ("a.xls", b"\xd0\xcf\x11\xe0", "damaged"),
         ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "",
@@ -223,9 +224,8 @@ def test_a_missing_file_is_named():
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 100)
-    monkeypatch.setattr(records, "BLOCK_CHARACTERS", 100)
-    monkeypatch.setattr(sources, "_PARQUET_ROWS", 3)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 100)
+    monkeypatch.setattr(parquet, "BLOCK_ROWS", 3)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
@@ -260,7 +260,7 @@ def test_types_widen_between_blocks_as_they_do_within_one(saved, monkeypatch):
     ]
     path = saved("a.jsonl", "\n".join(map(json.dumps, rows)))
     whole = read(path, text="post.body")
-    monkeypatch.setattr(records, "BLOCK_CHARACTERS", 1)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 1)
     assert read(path, text="post.body").table.equals(whole.table)
     assert (whole.texts, whole.table["n"].to_list()) == (["a", "b", ""], [None, 2, None])
 

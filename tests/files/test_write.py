@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 from docsort import DocsortError
-from docsort.files import workbooks
 from docsort.files.atomic import atomic_path
+from docsort.files.formats import xlsx_writer
 from docsort.files.read import read_table
 from docsort.files.write import check_output, table_writer, with_results, write_table
 
@@ -62,7 +62,7 @@ def test_a_workbook_keeps_values_exact(tmp_path):
     [(["a" * 32_768], "row 2"), (["😀" * 20_000], "row 2"), (list("abc"), "at most 2 rows")],
 )
 def test_workbook_limits_are_errors(tmp_path, monkeypatch, texts, message):
-    monkeypatch.setattr(workbooks, "MAX_ROWS", 3)
+    monkeypatch.setattr(xlsx_writer, "MAX_ROWS", 3)
     with pytest.raises(DocsortError, match=message):
         write_table(pl.DataFrame({"text": texts}), tmp_path / "a.xlsx")
     assert not list(tmp_path.iterdir())

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from docsort.errors import DocsortError
-from docsort.files.documents import is_missing
+from docsort.files.values import is_missing
 
 Label = str | int | float | bool
 Labels = Label | list[Label] | None  # One document's: a list when multi-label, None when blank.

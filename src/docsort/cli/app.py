@@ -1,6 +1,7 @@
 """The `docsort` command."""
 
 import os
+import signal
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -49,6 +50,10 @@ def _options(
 def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal may not have every script.
+    for name in ("SIGTERM", "SIGHUP"):
+        # One that is ignored, as under nohup, stays so.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _stop)
     try:
         app(prog_name="docsort")
     except DocsortError as error:
@@ -58,6 +63,12 @@ def main() -> None:
     except OSError as error:
         place = f": {os.fsdecode(error.filename)}" if error.filename else ""
         _fail(f"{error.strerror or error}{place}")
+
+
+def _stop(number: int, frame: object) -> None:
+    """Leave by an exception, so that half-written files are removed on the way out."""
+    signal.signal(number, signal.SIG_DFL)  # a second signal does not wait
+    sys.exit(128 + number)
 
 
 def _fail(message: str) -> None:

@@ -104,12 +104,10 @@ def _keyed(results: Iterable["SortedBatch"]) -> Iterator[dict[str, list]]:
 
 def _stream_csv(results: Iterable["SortedBatch"]) -> None:
     from docsort.files.cells import table_of
-    from docsort.files.write import spreadsheet_safe
+    from docsort.files.write import write_csv
 
-    for number, columns in enumerate(_keyed(results)):
-        rows = spreadsheet_safe(table_of(columns)).write_csv(include_header=number == 0)
-        # UTF-8, as in a file: the terminal's own encoding may lack the letters of an id or label.
-        sys.stdout.buffer.write(rows.encode())
+    # UTF-8, as in a file: the terminal's own encoding may lack the letters of an id or label.
+    write_csv(map(table_of, _keyed(results)), sys.stdout.buffer)
 
 
 def _stream_json(results: Iterable["SortedBatch"]) -> None:

@@ -74,7 +74,7 @@ class Corpus:
 
     def table(self, *names: str) -> "pl.DataFrame":
         """Whole columns, found regardless of case and stray spaces. With no names, all of them."""
-        from docsort.files.read import joined
+        from docsort.files.cells import joined
 
         with self.running() as runner:
             tables = runner.map(partial(_select, names), self.parts)

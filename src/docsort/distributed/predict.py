@@ -11,7 +11,7 @@ from docsort.corpus.runners import running_on
 from docsort.files.documents import Documents
 from docsort.files.read import read_batches
 from docsort.files.shards import Shard, Shards, read_shards
-from docsort.files.sizes import is_path
+from docsort.files.values import is_path
 from docsort.files.write import FilePath, TableWriter, table_writer, with_results
 from docsort.progress import collect_notices, counted, stage
 from docsort.tasks.load import load

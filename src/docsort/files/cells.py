@@ -8,18 +8,20 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import polars as pl
 
 from docsort.errors import DocsortError
-from docsort.files.documents import is_missing
+from docsort.files.values import is_missing
 
 MAX_NESTING = 32
 TOO_DEEP = f"Lists or objects are nested more than {MAX_NESTING} deep."
 MAX_KEYS = 2000
 
 _PLAIN = (bool, bytes, Decimal, datetime.date, datetime.time, datetime.timedelta)
+_DATETIME = pl.Datetime("us")
 _MAX_FIELDS = 200  # an object with more is a look-up table, and is kept as JSON text
 
 
@@ -34,7 +36,17 @@ def table_of_records(records: Sequence[Mapping[Any, Any]]) -> pl.DataFrame:
     names = _keys(records)
     if len(names) > MAX_KEYS:
         raise DocsortError(f"The records have {len(names):,} keys; the limit is {MAX_KEYS:,}.")
-    columns = {name: [record.get(name) for record in records] for name in names}
+    columns: dict[Any, list[Any]] = {}
+    spellings: dict[str, Any] = {}
+    for name in names:
+        values = [record.get(name) for record in records]
+        first = spellings.setdefault(name_key(str(name)), name)
+        if first != name:
+            # `text` in some records and `Text` in the others are one column.
+            pairs = list(zip(columns[first], values, strict=True))
+            if all(old is None or new is None for old, new in pairs):
+                name, values = first, [new if old is None else old for old, new in pairs]
+        columns[name] = values
     return table_of(columns or {"text": [None] * len(records)})
 
 
@@ -62,6 +74,27 @@ def as_text(column: pl.Series) -> pl.Series:
         return column.cast(pl.String)
     except pl.exceptions.PolarsError as error:
         raise DocsortError(f"Column {column.name!r} holds {column.dtype}, not text.") from error
+
+
+def name_key(name: str) -> str:
+    """What is left of a column's name without case and stray spaces."""
+    return " ".join(name.split()).casefold()
+
+
+def joined(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """The tables end to end. `text` in one and `Text` in the next are one column."""
+    spellings: dict[str, str] = {}
+    parts = []
+    for table in tables:
+        renamed: dict[str, str] = {}
+        for name in table.columns:
+            first = spellings.setdefault(name_key(name), name)
+            if first != name and first not in (*table.columns, *renamed.values()):
+                renamed[name] = first
+        parts.append(table.rename(renamed) if renamed else table)
+    if all(part.schema == parts[0].schema for part in parts):
+        return pl.concat(parts)
+    return pl.concat(aligned([part.lazy() for part in parts])).collect()
 
 
 def aligned(parts: list[pl.LazyFrame]) -> list[pl.LazyFrame]:
@@ -103,6 +136,8 @@ def _common_type(dtypes: list[Any]) -> Any:
         return pl.List(_common_type([dtype.inner for dtype in dtypes]))
     if all(dtype.is_signed_integer() or dtype.is_float() for dtype in dtypes):
         return pl.Float64 if any(dtype.is_float() for dtype in dtypes) else pl.Int64
+    if all(dtype in (pl.Date, _DATETIME) for dtype in dtypes):
+        return _DATETIME
     return pl.String
 
 
@@ -119,6 +154,9 @@ def _type_of(values: list[Any]) -> Any:
         dtype, limit = (pl.Float64, 2**53) if float in kinds else (pl.Int64, 2**63)
         exact = all(abs(value) < limit for value in values if isinstance(value, int))
         return dtype if exact else pl.String
+    if kinds == {datetime.date, datetime.datetime}:  # a workbook gives midnight as a date
+        zoned = any(getattr(value, "tzinfo", None) for value in values)
+        return pl.String if zoned else _DATETIME
     if len(kinds) == 1 and isinstance(values[0], _PLAIN):
         return pl.Series(values).dtype
     return pl.String
@@ -137,6 +175,8 @@ def _fitted(value: Any, dtype: Any) -> Any:
         return {field.name: _fitted(value.get(field.name), field.dtype) for field in dtype.fields}
     if dtype == pl.String:
         return _mended(cell_text(value))
+    if type(value) is datetime.date and dtype == _DATETIME:
+        return datetime.datetime.combine(value, datetime.time())
     return float(value) if dtype == pl.Float64 else value
 
 
@@ -157,7 +197,7 @@ def _plain(value: Any, depth: int = 0) -> Any:
 
 
 def _keys(records: Iterable[Mapping[Any, Any]]) -> list[Any]:
-    return list(dict.fromkeys(key for record in records for key in record))
+    return list(dict.fromkeys(chain.from_iterable(records)))
 
 
 def _text_column(values: Sequence[str | None]) -> pl.Series:

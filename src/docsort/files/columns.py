@@ -1,14 +1,14 @@
 """Which columns hold the text, the title, the id and the label."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import polars as pl
 
 from docsort.errors import DocsortError
-from docsort.files.cells import as_text, cell_text
-from docsort.files.documents import Documents
+from docsort.files.cells import as_text, cell_text, name_key
 from docsort.progress import notice
 
 TEXT_NAMES = ("text", "teks", "body", "content", "contents", "document", "isi")
@@ -19,36 +19,60 @@ _SAMPLE_ROWS = 1000
 _CLEAR_LEAD = 2  # the evident column has this many times the words of the next
 
 
+class _Export(NamedTuple):
+    """A well-known export, which is recognised by having all the `signature` columns."""
+
+    signature: tuple[str, ...]
+    text: str | None
+    title: str | None
+    id: str | None
+
+
+# Their other columns, such as comments and cited references, may well have more words.
+_EXPORTS = (
+    _Export(("issue key", "summary"), "description", "summary", "issue key"),  # Jira
+    _Export(("pt", "ti", "ut"), "ab", "ti", "ut"),  # Web of Science, with tabs
+    _Export(("article title", "abstract"), "abstract", "article title", "ut (unique wos id)"),
+    _Export(("pmid", "title", "citation"), "abstract", "title", "pmid"),  # PubMed's CSV
+    _Export(("title", "abstract"), "abstract", "title", None),
+    _Export(("responseid", "startdate"), None, None, "responseid"),  # Qualtrics
+)
+
+
 @dataclass(frozen=True)
 class Columns:
-    text: tuple[str, ...]
+    """The column that plays each part. `aliases` gives some columns a second name."""
+
+    text: tuple[str, ...] = ()
     title: str | None = None
     id: str | None = None
     label: str | None = None
+    aliases: dict[str, str] = field(default_factory=dict)
 
-    def documents(self, table: pl.DataFrame, source: str) -> Documents:
-        def strings(name: str) -> pl.Series:
-            return as_text(find_column(table, name, source)).fill_null("")
-
-        def trimmed(name: str | None) -> list[str] | None:
-            return None if name is None else strings(name).str.strip_chars().to_list()
-
+    def texts(self, table: pl.DataFrame, source: str) -> list[str]:
+        """Each row's title and texts, joined by line breaks."""
         names = dict.fromkeys(name for name in (self.title, *self.text) if name is not None)
-        parts = [_prose(find_column(table, name, source)).replace("", None) for name in names]
-        parts = parts or [pl.repeat("", table.height, eager=True)]
-        joined = pl.select(pl.concat_str(parts, separator="\n", ignore_nulls=True)).to_series()
-        labels, label_sets = trimmed(self.label), None
+        parts = [_prose(find_column(table, name, source)) for name in names]
+        if len(parts) < 2:
+            return parts[0].fill_null("").to_list() if parts else [""] * table.height
+        parts = [part.replace("", None) for part in parts]
+        joined = pl.concat_str(parts, separator="\n", ignore_nulls=True)
+        return pl.select(joined).to_series().to_list()
+
+    def titles(self, table: pl.DataFrame, source: str) -> list[str] | None:
+        return _trimmed(table, self.title, source)
+
+    def ids(self, table: pl.DataFrame, source: str) -> list[str] | None:
+        return _trimmed(table, self.id, source)
+
+    def labels(
+        self, table: pl.DataFrame, source: str
+    ) -> tuple[list[str] | None, list[list[str]] | None]:
+        """Each row's label and, if the column holds lists, its labels one by one."""
+        labels = _trimmed(table, self.label, source)
         if labels and (label_sets := _label_sets(labels)):
-            labels = ["|".join(found) for found in label_sets]
-        return Documents(
-            joined.to_list(),
-            trimmed(self.title),
-            trimmed(self.id),
-            labels,
-            label_sets=label_sets,
-            table=table,
-            source=source,
-        )
+            return ["|".join(found) for found in label_sets], label_sets
+        return labels, None
 
 
 def choose_columns(
@@ -61,25 +85,32 @@ def choose_columns(
     *,
     ignored: Collection[str] = (),
     needs_text: bool = True,
+    aliases: Mapping[str, str] | None = None,
 ) -> Columns:
     """Check the columns asked for, and fill in the evident ones. A label is never guessed."""
+    aliases = dict(aliases or {})
 
-    def exact(name: str | None) -> str | None:
-        return None if name is None else find_column(table, name, source).name
+    def exact(name: str) -> str:
+        return find_column(table, resolved(name, table, aliases), source).name
 
-    texts = tuple(find_column(table, name, source).name for name in text)
-    title, id, label = exact(title), exact(id), exact(label)
+    texts = tuple(map(exact, text))
+    title, id, label = (None if name is None else exact(name) for name in (title, id, label))
     fields = _fields(table)
     free = [name for name in fields if name not in (*texts, title, id, label, *ignored)]
-    guesses = {"text": None, "title": None, "id": None if id else _first_named(free, _ID_NAMES)}
+    export = _export_of(fields)
+    guessed_id = None if id else _first_named(free, (*_ID_NAMES, export.id))
+    guesses = {"text": None, "title": None, "id": guessed_id}
     if not texts:
-        heading = title or _first_named(free, _TITLE_NAMES)
-        candidates = [fields[name] for name in free if name != guesses["id"]]
+        heading = title or _first_named(free, (export.title, *_TITLE_NAMES))
+        candidates = [fields[name] for name in free if name != guessed_id]
         alone = len(fields) == len(candidates) == 1
-        found = free[0] if alone else _evident_text(candidates, heading)
+        if export.title and not _first_named(free, TEXT_NAMES):
+            found = _first_named(free, [export.text]) or heading
+        else:
+            found = free[0] if alone else _evident_text(candidates, heading, aliases)
         if found is None and needs_text:
             raise DocsortError(
-                f"{source or 'The table'} has no evident text column among {_listed(fields)}. "
+                f"{source or 'The table'} has no evident text column among {listed(fields)}. "
                 "Name one with --text (text= in Python)."
             )
         texts = () if found is None else (found,)
@@ -87,7 +118,7 @@ def choose_columns(
         guesses["title"] = None if heading in (title, found) else heading
     if said := [f"{name!r} as the {role}" for role, name in guesses.items() if name]:
         notice(f"Using column {', '.join(said)}.")
-    return Columns(texts, title or guesses["title"], id or guesses["id"], label)
+    return Columns(texts, title or guesses["title"], id or guessed_id, label, aliases)
 
 
 def find_column(table: pl.DataFrame, name: str, source: str = "") -> pl.Series:
@@ -95,13 +126,13 @@ def find_column(table: pl.DataFrame, name: str, source: str = "") -> pl.Series:
     fields = _fields(table)
     if name in fields:
         return fields[name]
-    matches = [field for field in fields if name_key(field) == name_key(str(name))]
+    matches = [own for own in fields if name_key(own) == name_key(str(name))]
     if len(matches) == 1:
         return fields[matches[0]]
     if matches:
-        raise DocsortError(f"{name!r} could mean {_listed(matches)}. Give the exact name.")
+        raise DocsortError(f"{name!r} could mean {listed(matches)}. Give the exact name.")
     raise DocsortError(
-        f"{source or 'The table'} has no column {name!r}. Its columns are {_listed(fields)}."
+        f"{source or 'The table'} has no column {name!r}. Its columns are {listed(fields)}."
     )
 
 
@@ -109,8 +140,20 @@ def column_text(table: pl.DataFrame, name: str, source: str = "") -> list[str]:
     return as_text(find_column(table, name, source)).fill_null("").to_list()
 
 
-def name_key(name: str) -> str:
-    return " ".join(name.split()).casefold()
+def field_names(table: pl.DataFrame) -> list[str]:
+    """Every name that `find_column` knows."""
+    return list(_fields(table))
+
+
+def resolved(name: str, table: pl.DataFrame, aliases: Mapping[str, str]) -> str:
+    """The column that an alias stands for. A column's own name comes first."""
+    key = name_key(str(name))
+    if any(key == name_key(own) for own in table.columns):
+        return name
+    meant = [column for column, alias in aliases.items() if name_key(alias) == key]
+    if len(meant) > 1:
+        raise DocsortError(f"{name!r} could mean {listed(meant)}. Give one of those names.")
+    return meant[0] if meant else name
 
 
 def _fields(columns: Iterable[pl.Series], prefix: str = "") -> dict[str, pl.Series]:
@@ -124,24 +167,41 @@ def _fields(columns: Iterable[pl.Series], prefix: str = "") -> dict[str, pl.Seri
     return fields
 
 
-def _first_named(names: Sequence[str], wanted: Sequence[str]) -> str | None:
+def _trimmed(table: pl.DataFrame, name: str | None, source: str) -> list[str] | None:
+    if name is None:
+        return None
+    return as_text(find_column(table, name, source)).fill_null("").str.strip_chars().to_list()
+
+
+def _export_of(names: Iterable[str]) -> _Export:
+    keys = set(map(name_key, names))
+    known = (export for export in _EXPORTS if keys.issuperset(export.signature))
+    return next(known, _Export((), None, None, None))
+
+
+def _first_named(names: Sequence[str], wanted: Sequence[str | None]) -> str | None:
     return next((name for key in wanted for name in names if name_key(name) == key), None)
 
 
-def _evident_text(candidates: list[pl.Series], title: str | None) -> str | None:
+def _evident_text(
+    candidates: list[pl.Series], title: str | None, aliases: Mapping[str, str]
+) -> str | None:
     """The column that is named like text, or else has by far the most words."""
-    words = {column.name: _word_count(column) for column in candidates if column.name != title}
+    candidates = [column for column in candidates if column.name != title]
+    if named := _first_named([column.name for column in candidates], ["text"]):
+        return named
+    words = {column.name: _word_count(column) for column in candidates}
     ranked = sorted((name for name in words if words[name]), key=lambda name: -words[name])
     # `document` or `content` may hold a file name or a type; `text` is taken at its word.
     wordy = [name for name in ranked if words[name] * _CLEAR_LEAD >= words[ranked[0]]]
-    named = _first_named(list(words), ["text"]) or _first_named(wordy, TEXT_NAMES)
-    if named:
+    if named := _first_named(wordy, TEXT_NAMES):
         return named
     if len(wordy) == 1:
         return wordy[0]
     if wordy:
+        shown = [f"{name} ({aliases[name]})" if name in aliases else name for name in wordy]
         raise DocsortError(
-            f"The text could be in {_listed(wordy)}. Choose with --text (text= in Python); "
+            f"The text could be in {listed(shown)}. Choose with --text (text= in Python); "
             "give several to join them."
         )
     return title
@@ -173,7 +233,7 @@ def _label_sets(labels: list[str]) -> list[list[str]] | None:
     return [[name for item in items if (name := cell_text(item).strip())] for items in lists]
 
 
-def _listed(names: Iterable[str], limit: int = 30) -> str:
+def listed(names: Iterable[str], limit: int = 30) -> str:
     shown = [repr(name[:60]) for name in names]
     more = f" and {len(shown) - limit:,} more" if len(shown) > limit else ""
     return ", ".join(shown[:limit]) + more

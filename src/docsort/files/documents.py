@@ -1,14 +1,17 @@
 """The documents that every task takes, whatever they were read from."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from numbers import Number
 from typing import TYPE_CHECKING, Any
 
 from docsort.errors import DocsortError
+from docsort.files.values import is_missing, is_path, is_table
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from docsort.files.columns import Columns
 
 
 class Documents(Sequence[str]):
@@ -19,6 +22,7 @@ class Documents(Sequence[str]):
     label_sets: each document's labels, when the label column holds lists. `labels` then has them
         joined by "|".
     source: the name of the file or folder, for messages; "" for data passed in Python.
+    aliases: other names that `column` knows, such as the wording of a survey's questions.
     """
 
     def __init__(
@@ -31,6 +35,7 @@ class Documents(Sequence[str]):
         label_sets: list[list[str]] | None = None,
         table: "pl.DataFrame | None" = None,
         source: str = "",
+        aliases: dict[str, str] | None = None,
     ) -> None:
         self.texts = texts
         self.titles = titles
@@ -38,7 +43,23 @@ class Documents(Sequence[str]):
         self.labels = labels
         self.label_sets = label_sets
         self.source = source
+        self.aliases = aliases or {}
         self._table = table
+
+    @classmethod
+    def of(cls, table: "pl.DataFrame", columns: "Columns", source: str = "") -> "Documents":
+        """The documents that these columns of the table hold."""
+        labels, label_sets = columns.labels(table, source)
+        return cls(
+            columns.texts(table, source),
+            columns.titles(table, source),
+            columns.ids(table, source),
+            labels,
+            label_sets=label_sets,
+            table=table,
+            source=source,
+            aliases=columns.aliases,
+        )
 
     @property
     def table(self) -> "pl.DataFrame":
@@ -52,9 +73,9 @@ class Documents(Sequence[str]):
 
     def column(self, name: str) -> list[str]:
         """A column as text, found regardless of case and stray spaces; "" where missing."""
-        from docsort.files.columns import column_text
+        from docsort.files.columns import column_text, resolved
 
-        return column_text(self.table, name, self.source)
+        return column_text(self.table, resolved(name, self.table, self.aliases), self.source)
 
     def take(self, rows: Iterable[int]) -> "Documents":
         """The documents at these positions."""
@@ -68,6 +89,7 @@ class Documents(Sequence[str]):
             label_sets=pick(self.label_sets),
             table=None if self._table is None else self._table.gather(chosen),
             source=self.source,
+            aliases=self.aliases,
         )
 
     def __len__(self) -> int:
@@ -89,10 +111,10 @@ def as_documents(source: Any) -> Documents:
         return source
     if isinstance(source, Iterator):
         source = list(source)
-    if isinstance(source, str | os.PathLike) or is_table(source):
-        from docsort.files.read import read
+    if is_path(source) or is_table(source):
+        from docsort.files.reader import Reader
 
-        return read(source)
+        return Documents.of(*Reader(source).whole())
     return Documents(as_texts(source))
 
 
@@ -115,20 +137,6 @@ def as_texts(source: Any) -> list[str]:
     if set(map(type, values)) <= {str}:
         return values
     return [_as_text(value, position) for position, value in enumerate(values)]
-
-
-def is_table(source: Any) -> bool:
-    """Whether this is a data frame, a mapping of columns or a list of records."""
-    if isinstance(source, list | tuple):
-        return bool(source) and isinstance(source[0], Mapping)
-    return isinstance(source, Mapping) or hasattr(type(source), "columns")
-
-
-def is_missing(value: Any) -> bool:
-    """None, NaN, or one of pandas' markers, recognised without importing pandas."""
-    if isinstance(value, Number):
-        return value != value
-    return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
 def _as_text(value: Any, position: int) -> str:

@@ -1,16 +1,45 @@
-"""Find the header among a sheet's first rows, and make column names of it."""
+"""Find the header among a table's first rows, and make column names of it."""
 
 from collections.abc import Collection, Sequence
-from statistics import median_low
-from typing import Any
+from typing import Any, NamedTuple
 
-from docsort.files.cells import cell_text
-from docsort.files.columns import USUAL_NAMES, name_key
+from docsort.errors import DocsortError
+from docsort.files.cells import cell_text, name_key
+from docsort.files.columns import USUAL_NAMES, Columns
+from docsort.files.header_evidence import Verdict, is_category, judge_first_row, n_words
+from docsort.files.settings import ReadSettings
 from docsort.progress import counted, notice
 
 HEADER_SEARCH_ROWS = 20
+SAMPLE_ROWS = 500
 
 Row = Sequence[Any]
+
+
+class Header(NamedTuple):
+    """The columns' names, the position of the first row of data, and what the columns are for."""
+
+    names: list[str]
+    body: int
+    columns: Columns
+
+
+def read_header(rows: Sequence[Row], settings: ReadSettings) -> Header:
+    """The header that a table's first rows have, or names made up for them. One must be filled."""
+    position = find_header(rows, settings.wanted)
+    if settings.header is False or not (settings.header or _is_header(rows, position, settings)):
+        return _made_up_header(rows, announce=settings.header is None)
+    if above := [row for row in rows[:position] if filled(row)]:
+        title = " ".join(map(cell_text, above[0])).strip()[:60]
+        notice(f"Skipped {counted(len(above), 'row')} above the header, starting {title!r}.")
+    names = _distinct([cell_text(cell) for cell in rows[position]])
+    below = _cells(rows[position + 1 : position + 3])
+    n_extra, aliases = _survey_rows(names, below), {}
+    if n_extra:
+        notice(f"Took {counted(n_extra, 'more row')} as part of this survey export's header.")
+        if "Open-Ended Response" not in below[0]:
+            aliases = {name: words for name, words in zip(names, below[0], strict=False) if words}
+    return Header(names, position + 1 + n_extra, Columns(aliases=aliases))
 
 
 def filled(row: Row) -> int:
@@ -29,10 +58,10 @@ def names_in(row: Row, names: Collection[str]) -> int:
 
 
 def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
-    """The position of the header, below any title. At least one row must be filled."""
+    """The position of the first row below any title. At least one row must be filled."""
     counts = [filled(row) for row in rows]
     used = [position for position, count in enumerate(counts) if count]
-    usual = median_low(counts[position] for position in used)
+    usual = sorted(counts[position] for position in used)[(len(used) - 1) // 2]
     candidates = used[:HEADER_SEARCH_ROWS]
 
     def is_title(position: int) -> bool:
@@ -53,28 +82,79 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
     return first
 
 
-def column_names(rows: Sequence[Row], header: int, wanted: Collection[str]) -> list[str]:
-    """Distinct names for the header's cells. Says what was passed over or renamed."""
-    if above := [row for row in rows[:header] if filled(row)]:
-        title = " ".join(map(cell_text, above[0])).strip()[:60]
-        notice(f"Skipped {counted(len(above), 'row')} above the header, starting {title!r}.")
-    given = [cell_text(cell) for cell in rows[header]]
-    if not has_name(given, wanted):  # nothing tells a name from a short document
-        notice(
-            f"Taking the row {', '.join(given)[:60]!r} as the header. "
-            "If it is a document, add a header above it."
-        )
-    names: dict[str, None] = {}
-    for number, cell in enumerate(given, 1):
-        name = cell if cell.strip() else f"column_{number}"
-        while name in names or (name != cell and name in given):
-            name = f"{name}_{number}"
-        if cell.strip() and name != cell:
-            notice(f"Two columns are called {cell!r}. The later one is now {name!r}.")
-        names[name] = None
-    return list(names)
-
-
 def notice_empty_rows(count: int) -> None:
     if count:
         notice(f"Skipped {counted(count, 'row')} with nothing in any column.")
+
+
+def _cells(rows: Sequence[Row]) -> list[list[str]]:
+    return [[cell_text(cell).strip() for cell in row] for row in rows]
+
+
+def _is_header(rows: Sequence[Row], position: int, settings: ReadSettings) -> bool:
+    if has_name(rows[position], settings.wanted):
+        return True
+    first, *below = _cells(rows[position:])
+    verdict, shown = judge_first_row(first, below), repr(", ".join(first)[:60])
+    if verdict is Verdict.UNKNOWN:
+        raise DocsortError(
+            f"Its first row, {shown}, could be a header or a document. Say which with --header "
+            "or --no-header (header=True or False in Python)."
+        )
+    if verdict is Verdict.LIKELY_HEADER:
+        notice(f"Taking the row {shown} as the header. If it is a document, give --no-header.")
+    return verdict is not Verdict.DATA
+
+
+def _made_up_header(rows: Sequence[Row], *, announce: bool) -> Header:
+    """`column_1`, `column_2` and so on, unless the table is only texts, or labels and texts."""
+    body = next(position for position, row in enumerate(rows) if filled(row))
+    sample = _cells([row for row in rows if filled(row)])
+    width = len(rows[find_header(rows, ())])
+    numbered = [f"column_{number + 1}" for number in range(width)]
+    names, columns = numbered, Columns()
+    if width == 1:
+        names, columns = ["text"], Columns(aliases={"text": "column_1"})
+    elif width == 2:
+        left, right = ([row[n] for row in sample if len(row) > n and row[n]] for n in range(2))
+        left_is_text = sum(map(n_words, set(left))) > sum(map(n_words, set(right)))
+        if is_category(right if left_is_text else left):
+            names = ["text", "label"] if left_is_text else ["label", "text"]
+            columns = Columns(
+                ("text",), label="label", aliases=dict(zip(names, numbered, strict=True))
+            )
+    if announce:
+        notice(
+            f"Found no header, so the columns are called {', '.join(names[:3])}"
+            f"{' and so on' if width > 3 else ''}. If the first row is a header, give --header."
+        )
+    return Header(names, body, columns)
+
+
+def _survey_rows(names: list[str], below: list[list[str]]) -> int:
+    """How many rows below the names are also header, as in Qualtrics' and SurveyMonkey's files."""
+    for count, row in enumerate(below, 1):
+        if any(cell.startswith('{"ImportId":') for cell in row):
+            return count
+    if not below:
+        return 0
+    pairs = set(zip(names, below[0], strict=False))
+    is_qualtrics = pairs & {("StartDate", "Start Date"), ("ResponseId", "Response ID")}
+    return int(bool(is_qualtrics) or ("Open-Ended Response" in below[0] and not below[0][0]))
+
+
+def _distinct(given: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    taken, renamed = set(given), []
+    for number, cell in enumerate(given, 1):
+        name = cell if cell.strip() else f"column_{number}"
+        while name in names or (name != cell and name in taken):
+            name = f"{name}_{number}"
+        if cell.strip() and name != cell:
+            renamed.append((cell, name))
+        names[name] = None
+    if renamed:
+        others = f", and {len(renamed) - 1:,} more are renamed so" if len(renamed) > 1 else ""
+        old, new = renamed[0]
+        notice(f"Two columns are called {old!r}. The later one is now {new!r}{others}.")
+    return list(names)

@@ -1,23 +1,18 @@
 """Documents in, from a file, a folder, standard input or Python data."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from docsort.errors import DocsortError, check_count
-from docsort.files.cells import aligned, table_of, table_of_records
-from docsort.files.columns import Columns, choose_columns
-from docsort.files.documents import Documents, as_texts, is_table
+from docsort.errors import check_count
+from docsort.files.cells import joined, table_of
+from docsort.files.columns import Columns
+from docsort.files.documents import Documents, as_texts
+from docsort.files.reader import Reader, asked_for
 from docsort.files.settings import ReadSettings
-from docsort.files.sizes import is_path, paths_of, size_of
-from docsort.files.sources import name_of, tables_in
-from docsort.memory import check_memory
-
-_BYTES_PER_BYTE = 3  # The table, the texts as Python strings, and a copy on the way.
+from docsort.files.values import is_path, is_table
 
 
 def read(
@@ -36,19 +31,16 @@ def read(
     text: the column or columns to read. Left out, the evident one is taken, with its title.
     title: a column of titles, which also count as text.
     id: a column of identifiers. Left out, a column called `id` is taken.
-    label: a column of known classes. It is never guessed, but subfolders are a folder's labels.
+    label: a column of known classes. Left out, there are labels only where the format itself has
+        them: subfolders, fastText's lines, and a label beside each text with no header.
+    header: whether a table has a row of column names. Left out, the first rows decide.
+    sheet: a workbook's sheet, by its name or its number, counted from 1.
+    encoding: the encoding of a text file. Left out, it is detected.
     """
     if isinstance(source, Documents) and not (text or title or id or label):
         return source
-    if is_path(source):
-        check_memory(
-            _BYTES_PER_BYTE * size_of(source),
-            f"Reading {source} whole",
-            "Cluster, train and predict can stream it instead: see docs/scale.md.",
-        )
-    reader = Reader(source, text, title, id, label, ReadSettings((), header, sheet, encoding))
-    table = joined(reader.tables)
-    return reader.choose(table).documents(table, reader.name)
+    settings = ReadSettings((), header, sheet, encoding)
+    return Documents.of(*_reader(source, asked_for(text, title, id, label), settings).whole())
 
 
 def read_batches(
@@ -63,20 +55,19 @@ def read_batches(
     sheet: str | int | None = None,
     encoding: str | None = None,
 ) -> Iterator[Documents]:
-    """`read`, a batch at a time. Memory stays flat, except for xlsx and plain JSON files."""
+    """`read`, a batch at a time. Memory stays flat, except for workbooks, BibTeX and plain JSON."""
     check_count("batch_size", batch_size)
-    reader = Reader(source, text, title, id, label, ReadSettings((), header, sheet, encoding))
+    settings = ReadSettings((), header, sheet, encoding)
+    reader = _reader(source, asked_for(text, title, id, label), settings)
     # Chosen on the first block, not the first batch, so that `batch_size` cannot sway it.
-    first = next(reader.tables)
-    columns = reader.choose(first)
-    waiting = first.clear()
-    for table in chain([first], reader.tables):
+    waiting, columns, tables = reader.stream()
+    for table in tables:
         waiting = joined([waiting, table])
         while waiting.height >= batch_size:
-            yield columns.documents(waiting.head(batch_size), reader.name)
+            yield Documents.of(waiting.head(batch_size), columns, reader.name)
             waiting = waiting.slice(batch_size)
     if waiting.height:
-        yield columns.documents(waiting, reader.name)
+        yield Documents.of(waiting, columns, reader.name)
 
 
 def read_table(
@@ -88,83 +79,15 @@ def read_table(
     encoding: str | None = None,
 ) -> pl.DataFrame:
     """Every row and column, with or without text. `wanted` column names help find the header."""
-    return joined(
-        Reader(
-            source, list(wanted), None, None, None, ReadSettings((), header, sheet, encoding)
-        ).tables
-    )
+    settings = ReadSettings((), header, sheet, encoding)
+    return _reader(source, Columns(tuple(wanted)), settings).table()
 
 
-class Reader:
-    """A source's blocks of rows (at least one, none empty), and the columns asked of it."""
-
-    def __init__(
-        self,
-        source: Any,
-        text: str | Sequence[str] | None,
-        title: str | None,
-        id: str | None,
-        label: str | None,
-        settings: ReadSettings,
-    ) -> None:
-        self.text = [str(text)] if isinstance(text, str | int) else list(text or ())
-        self.title, self.id, self.label = title, id, label
-        self.name = source.source if isinstance(source, Documents) else ""
-        self.of_files = False
-        self.wanted = [name for name in (*self.text, title, id, label) if name is not None]
-        self.settings = replace(settings, wanted=tuple(self.wanted))
-        if is_path(source):
-            first, *others = paths_of(source)
-            self.name = name_of(Path(source) if others else first)
-            tables, self.of_files = tables_in(first, self.wanted)
-            tables = chain(tables, (t for path in others for t in tables_in(path, self.wanted)[0]))
-        else:
-            tables = iter([_table_in_memory(source)])
-        self.tables = self._filled(tables)
-
-    def choose(self, table: pl.DataFrame) -> Columns:
-        text, title, id, label = self.text, self.title, self.id, self.label
-        if self.of_files:
-            title = title or (None if text else "title")
-            text, id = text or ["text"], id or "id"
-            label = label or ("label" if "label" in table.columns else None)
-        return choose_columns(table, self.name, text, title, id, label)
-
-    def _filled(self, tables: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-        found = False
-        for table in tables:
-            if table.height:
-                found = True
-                yield table
-        if not found:
-            raise DocsortError(f"There are no rows in {self.name or 'the input'}.")
-
-
-def joined(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat(aligned([table.lazy() for table in tables])).collect()
-
-
-def _table_in_memory(source: Any) -> pl.DataFrame:
+def _reader(source: Any, asked: Columns, settings: ReadSettings) -> Reader:
     if isinstance(source, Documents):
-        return source.table
-    if isinstance(source, pl.DataFrame | pl.LazyFrame):
-        return source.lazy().collect()
+        return Reader(source.table, replace(asked, aliases=source.aliases), name=source.source)
     if isinstance(source, Iterator):
         source = list(source)
-    if not is_table(source):
-        return table_of({getattr(source, "name", None) or "text": as_texts(source)})
-    if isinstance(source, list | tuple):
-        if not all(isinstance(record, Mapping) for record in source):
-            raise DocsortError("The list mixes records with other values.")
-        return table_of_records(source)
-    if not hasattr(source, "items"):
-        return pl.DataFrame(source)  # Arrow and whatever else Polars knows
-    # Column by column: `from_pandas` needs pyarrow, and fails on mixed values.
-    columns = {}
-    for name, values in source.items():
-        if isinstance(values, str) or not isinstance(values, Iterable):
-            raise DocsortError(f"Expected a column of values for {name!r}, not a single value.")
-        if str(name) in columns:
-            raise DocsortError(f"Two columns are called {name!r}.")
-        columns[str(name)] = values.tolist() if hasattr(values, "tolist") else list(values)
-    return table_of(columns)
+    if not is_path(source) and not is_table(source):
+        source = table_of({getattr(source, "name", None) or "text": as_texts(source)})
+    return Reader(source, asked, settings)

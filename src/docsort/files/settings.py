@@ -10,13 +10,15 @@ from docsort.errors import DocsortError
 class ReadSettings:
     """`wanted` holds the column names that the user gave, which help to find a header or a sheet.
 
-    The others are the arguments of `read`. None means that the file decides.
+    `header`, `sheet` and `encoding` are the arguments of `read`; None lets the file decide.
+    `whole` says that all the rows will be held at once, so that small blocks would save nothing.
     """
 
     wanted: tuple[str, ...] = ()
     header: bool | None = None
     sheet: str | int | None = None
     encoding: str | None = None
+    whole: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.header, bool | None):

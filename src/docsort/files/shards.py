@@ -11,12 +11,16 @@ import numpy as np
 import polars as pl
 
 from docsort.errors import DocsortError
+from docsort.files.blocks import Block
+from docsort.files.cells import joined
 from docsort.files.columns import Columns
 from docsort.files.documents import Documents
-from docsort.files.read import Reader, joined
+from docsort.files.reader import Reader, asked_for, checked_tables
 from docsort.files.settings import ReadSettings
-from docsort.files.sizes import Piece, is_path, pieces_of, size_of
-from docsort.files.sources import reading, tables_in
+from docsort.files.sizes import Piece, pieces_of, size_of
+from docsort.files.sources import blocks_in
+from docsort.files.streams import reading
+from docsort.files.values import is_path
 from docsort.memory import available_memory
 
 LARGE_BYTES = 100e6
@@ -32,7 +36,7 @@ class Shard:
     pieces: tuple[Piece, ...]
     columns: Columns
     header: pl.DataFrame
-    wanted: tuple[str, ...]
+    settings: ReadSettings
     source: str
 
     @property
@@ -43,7 +47,7 @@ class Shard:
         """The rows, about SHARD_BYTES at a time. `n_rows` is how many an earlier reading found."""
         waiting, size, n_read = [], 0.0, 0
         for piece in self.pieces:
-            for table in filter(len, self._read(piece)):
+            for table in checked_tables(self._read(piece), self.columns):
                 waiting.append(table)
                 size, n_read = size + table.estimated_size(), n_read + table.height
                 if size >= SHARD_BYTES and (n_rows is None or n_read <= n_rows):
@@ -66,15 +70,16 @@ class Shard:
                 yield self.documents(table)
 
     def documents(self, table: pl.DataFrame) -> Documents:
-        return self.columns.documents(table, self.source)
+        return Documents.of(table, self.columns, self.source)
 
-    def _read(self, piece: Piece) -> Iterator[pl.DataFrame]:
+    def _read(self, piece: Piece) -> Iterator[Block]:
         if piece.rows is None:
-            yield from tables_in(piece.path, self.wanted)[0]
+            yield from blocks_in(piece.path, self.settings)
             return
         with reading(piece.path):
             scan = pl.scan_parquet(piece.path, glob=False)
-            yield scan.slice(piece.rows.start, len(piece.rows)).collect()
+            table = scan.slice(piece.rows.start, len(piece.rows)).collect()
+        yield Block(table, file=str(piece.path))
 
 
 class Shards(Sequence[Shard]):
@@ -116,9 +121,10 @@ def read_shards(
             "Streaming and schedulers need a file, a folder or a glob, since the documents are "
             "read more than once. Save them first, for instance as Parquet."
         )
-    reader = Reader(source, text, title, id, label, ReadSettings((), header, sheet, encoding))
-    first = next(reader.tables)
-    shared = reader.choose(first), first.clear(), tuple(reader.wanted), reader.name
+    settings = ReadSettings((), header, sheet, encoding)
+    reader = Reader(source, asked_for(text, title, id, label), settings)
+    empty, columns, _ = reader.stream()
+    shared = columns, empty, reader.settings, reader.name
     return Shards([Shard(group, *shared) for group in _grouped(pieces)])
 
 

@@ -3,17 +3,19 @@
 import glob
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
 from docsort.errors import DocsortError
-from docsort.files.folders import TABLE_SUFFIXES, files_to_read
-from docsort.files.sources import reading
-from docsort.files.streams import suffix_of
+from docsort.files.folders import list_folder
+from docsort.files.streams import reading
 
 # Bytes of text for each byte on disk.
-_EXPANSION = {".gz": 3.0, ".xlsx": 3.0, ".xlsm": 3.0, ".pdf": 0.05, ".docx": 0.5}
+_EXPANSION = dict.fromkeys((".gz", ".zip", ".xlsx", ".xlsm", ".ods"), 3.0) | {
+    ".pdf": 0.05,
+    ".docx": 0.5,
+}
 _ROWS_WEIGHED = 500
 
 
@@ -23,10 +25,6 @@ class Piece(NamedTuple):
     path: Path
     size: float
     rows: range | None = None
-
-
-def is_path(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike)
 
 
 def paths_of(source: str | os.PathLike[str]) -> list[Path]:
@@ -50,8 +48,8 @@ def pieces_of(source: str | os.PathLike[str]) -> list[Piece]:
     """A piece for each table, in reading order. Empty for a pipe, which can be read only once."""
     paths = paths_of(source)
     if paths[0].is_dir():
-        files, _ = files_to_read(paths[0])
-        if not files or suffix_of(files[0]) not in TABLE_SUFFIXES:
+        files, _, are_tables = list_folder(paths[0])
+        if not are_tables:
             size = sum(_size_on_disk(file) for file in files if file.is_file())
             return [Piece(paths[0].absolute(), size)]
         paths = files

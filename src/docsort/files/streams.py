@@ -1,28 +1,24 @@
-"""Bytes in: files, pipes and archives within a limit, and their decoding."""
+"""Bytes in: files, pipes and archives within a limit, and their failures as clear errors."""
 
 import gzip
 import io
 import shutil
 import sys
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-import chardet
+import polars as pl
 
 from docsort.errors import DocsortError
 
 # Compressed input may grow to the larger of these. Real text shrinks about fourfold.
 MAX_EXPANDED_BYTES = 256 * 2**20
 MAX_EXPANSION = 100
-
-_EXAMINED_BYTES = 8 * 2**20
-# In a file this short, one accent can sway the detector from Windows-1252 to a look-alike.
-_FEW_BYTES = 256
-_OTHER_LATIN = ("cp1250", "cp1254", "cp1257", "cp1258")
 
 
 @contextmanager
@@ -42,6 +38,30 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
         yield file
 
 
+@contextmanager
+def reading(name: Path | str) -> Iterator[None]:
+    """Turn whatever goes wrong with a file into an error that names it and the cause."""
+    try:
+        yield
+        return
+    except DocsortError as error:
+        cause = str(error)
+    except UnicodeError:
+        cause = (
+            "It is not text, or mixes encodings. Name its encoding with --encoding "
+            "(encoding= in Python), or save it as UTF-8."
+        )
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
+        cause = f"It is damaged or cut short ({error})."
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        cause = f"It is damaged or cut short ({str(error).splitlines()[0]})."
+    except NotImplementedError as error:  # a zip method that Python lacks
+        cause = f"{error}. Unpack it first."
+    except OSError as error:
+        cause = f"{error.strerror or error}."
+    raise DocsortError(f"Cannot read {'standard input' if str(name) == '-' else name}. {cause}")
+
+
 def suffix_of(path: Path) -> str:
     """The extension in lower case, under any `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
@@ -55,27 +75,13 @@ def head(file: IO[bytes], size: int) -> bytes:
 
 
 def checked_archive(file: IO[bytes]) -> zipfile.ZipFile:
-    """An xlsx or docx file's archive, once its parts are known to fit the expansion limit."""
+    """A zip, xlsx or docx file's archive, once its parts are known to fit the expansion limit."""
     compressed = file.seek(0, io.SEEK_END)
     archive = zipfile.ZipFile(file)
     if any(part.flag_bits & 1 for part in archive.infolist()):
         raise DocsortError("It is password-protected.")
-    _check_expansion(sum(part.file_size for part in archive.infolist()), compressed)
+    check_expansion(sum(part.file_size for part in archive.infolist()), compressed)
     return archive
-
-
-def decoded(file: IO[bytes], *, prefer_western: bool = False) -> io.TextIOWrapper:
-    """The file as text, with its line ends untouched."""
-    start = head(file, _EXAMINED_BYTES + 1)
-    unlikely = _OTHER_LATIN if prefer_western and len(start) < _FEW_BYTES else ()
-    encoding = chardet.detect(
-        start,
-        max_bytes=_EXAMINED_BYTES,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=["utf-7", *unlikely],
-    )["encoding"]
-    # Only the start was examined: where it shows no encoding, the rest may still be UTF-8.
-    return io.TextIOWrapper(file, "utf-8" if encoding in (None, "ascii") else encoding, newline="")
 
 
 def _expand(file: IO[bytes], expanded: IO[bytes]) -> IO[bytes]:
@@ -83,13 +89,13 @@ def _expand(file: IO[bytes], expanded: IO[bytes]) -> IO[bytes]:
     file.seek(0)
     with gzip.GzipFile(fileobj=file, mode="rb") as stream:
         while chunk := stream.read(2**20):
-            _check_expansion(expanded.tell() + len(chunk), compressed)
+            check_expansion(expanded.tell() + len(chunk), compressed)
             expanded.write(chunk)
     expanded.seek(0)
     return expanded
 
 
-def _check_expansion(size: int, compressed: int) -> None:
+def check_expansion(size: int, compressed: int) -> None:
     limit = max(MAX_EXPANDED_BYTES, MAX_EXPANSION * compressed)
     if size > limit:
         raise DocsortError(

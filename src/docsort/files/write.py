@@ -14,18 +14,16 @@ from polars.datatypes import unpack_dtypes
 
 from docsort.errors import DocsortError
 from docsort.files.atomic import atomic_path
-from docsort.files.cells import aligned, as_text, column_of
-from docsort.files.columns import name_key
-from docsort.files.folders import files_to_read
+from docsort.files.cells import aligned, column_of, name_key
+from docsort.files.folders import list_folder
+from docsort.files.formulas import guarded
 from docsort.files.sizes import matching_files
-from docsort.progress import notice
+from docsort.progress import counted, notice
 
 FilePath = str | os.PathLike[str]
 Parts = list[pl.LazyFrame]
 
-# What a spreadsheet would run. A signed number is only a number, and a lone dash only a dash.
-_FORMULA = r"^(?:[\t\r]|\s*[=+\-@])"
-_HARMLESS = r"^\s*[+-]?[0-9.,]*(?:[0-9][eE][+-]?[0-9]+)?%?\s*$"
+_CSV_ROWS = 20_000
 
 
 def check_output(
@@ -70,7 +68,7 @@ def _is_read_from(target: Path, name: FilePath) -> bool:
         return True
     if not source.is_dir() or not target.resolve().is_relative_to(source.resolve()):
         return False
-    return any(target.samefile(file) for file in files_to_read(source)[0] if file.exists())
+    return any(target.samefile(file) for file in list_folder(source).files if file.exists())
 
 
 def with_results(table: pl.DataFrame, **columns: Any) -> pl.DataFrame:
@@ -123,25 +121,26 @@ def table_writer(path: FilePath) -> Iterator[TableWriter]:
         _write(write, aligned(writer.parts) or [pl.LazyFrame()], temporary, path)
 
 
-def spreadsheet_safe(table: pl.DataFrame) -> pl.DataFrame:
-    """The table as CSV can hold it, with an apostrophe before text that would run as a formula."""
-
-    def defuse(column: pl.Series) -> pl.Series:
-        if column.dtype.is_numeric() or column.dtype == pl.Boolean:
-            return column
-        text = as_text(column)
-        runs = (text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS)).fill_null(False)
-        return ("'" + text).zip_with(runs, text) if runs.any() else text
-
-    names = defuse(pl.Series(table.columns, dtype=pl.String))
-    return pl.DataFrame(dict(zip(names, map(defuse, table), strict=True)))
+def write_csv(tables: Iterable[pl.DataFrame], file: BinaryIO, separator: str = ",") -> None:
+    """Tables under one header, with a guard on the cells that a spreadsheet would run."""
+    n_guarded = 0
+    for number, table in enumerate(tables):
+        safe, n_cells = guarded(table)
+        n_guarded += n_cells
+        # Written by Python, whose errors tell a full disk from a closed pipe.
+        for place, part in enumerate(safe.iter_slices(_CSV_ROWS) if safe.height else [safe]):
+            is_first = number == place == 0
+            file.write(part.write_csv(separator=separator, include_header=is_first).encode())
+    if n_guarded:
+        notice(
+            f"Put an apostrophe before {counted(n_guarded, 'cell')} starting with =, +, - or @, "
+            "which a spreadsheet would run as formulas. docsort removes it on reading; "
+            ".xlsx, .jsonl and .parquet files keep every text exactly."
+        )
 
 
 def _write_delimited(parts: Parts, file: BinaryIO, separator: str) -> None:
-    for number, part in enumerate(parts):
-        spreadsheet_safe(part.collect()).write_csv(
-            file, separator=separator, include_header=number == 0
-        )
+    write_csv((part.collect() for part in parts), file, separator)
 
 
 def _json_safe(part: pl.LazyFrame) -> pl.DataFrame:
@@ -169,7 +168,7 @@ def _write_parquet(parts: Parts, file: BinaryIO) -> None:
 
 
 def _write_workbook(parts: Parts, file: BinaryIO) -> None:
-    from docsort.files.workbooks import write_workbook
+    from docsort.files.formats.xlsx_writer import write_workbook
 
     write_workbook((part.collect() for part in parts), file)
 

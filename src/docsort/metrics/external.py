@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from docsort.errors import DocsortError
-from docsort.files.documents import is_missing
+from docsort.files.values import is_missing
 
 Labels = Iterable[Any]
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from docsort.errors import DocsortError
-from docsort.files.documents import Documents, is_table
+from docsort.files.documents import Documents
+from docsort.files.values import is_table
 from docsort.progress import counted, notice
 
 

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from docsort.errors import DocsortError
-from docsort.files.columns import choose_columns, find_column, name_key
+from docsort.files.cells import name_key
+from docsort.files.columns import choose_columns, find_column
 from docsort.files.documents import Documents, as_texts
 from docsort.files.qrels import read_qrels
 from docsort.files.read import read, read_table
@@ -144,7 +145,7 @@ def _documents(
     results = {find_column(table, name).name for name in judged}
     results |= {name for name in table.columns if name_key(name) == "cluster_label"}
     columns = choose_columns(table, "", text or (), title, id, ignored=results, needs_text=False)
-    return columns.documents(table, "")
+    return Documents.of(table, columns)
 
 
 def _values(documents: Documents, given: str | Iterable[Any], what: str) -> list[str]:

@@ -1,30 +1,18 @@
-"""JSON, JSON Lines, and text with one document a line."""
+"""JSON and JSON Lines."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any, TextIO
 
 import polars as pl
 
 from docsort.errors import DocsortError
+from docsort.files import blocks
 from docsort.files.cells import TOO_DEEP, table_of, table_of_records
 from docsort.files.columns import TEXT_NAMES
 from docsort.progress import notice
 
-BLOCK_CHARACTERS = 2**22
 _DECODER = json.JSONDecoder(strict=False)
-
-
-def read_lines(text: TextIO) -> Iterator[pl.DataFrame]:
-    """A row a line. Blank lines keep their place, but for those that end the file."""
-    blank: list[str] = []
-    while block := text.readlines(BLOCK_CHARACTERS):
-        end = next((n for n in range(len(block), 0, -1) if block[n - 1].strip()), 0)
-        if end:
-            yield pl.Series("text", blank + block[:end]).str.strip_chars_end("\r\n").to_frame()
-            blank = []
-        blank += block[end:]
 
 
 def read_json(text: TextIO) -> Iterator[pl.DataFrame]:
@@ -40,17 +28,10 @@ def read_json(text: TextIO) -> Iterator[pl.DataFrame]:
 
 def _read_json_lines(text: TextIO) -> Iterator[pl.DataFrame]:
     first = 1
-    while lines := text.readlines(BLOCK_CHARACTERS):
+    while lines := text.readlines(blocks.BLOCK_BYTES):
         numbered = enumerate(lines, first)
         yield _table_of_items([_parse(line, number) for number, line in numbered if line.strip()])
         first += len(lines)
-
-
-def starts_like_json(text: TextIO) -> bool:
-    """Whether text of unknown format opens an object, or a list of objects or strings."""
-    start = text.read(1000)
-    text.seek(0)
-    return bool(re.match(r'\s*(\{\s*"|\[\s*[{"])', start))
 
 
 def _is_json(line: str) -> bool:

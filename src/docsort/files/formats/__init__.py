@@ -1,0 +1,1 @@
+"""One file a format. `sources` chooses among them."""

@@ -1,0 +1,100 @@
+"""A table as an xlsx workbook."""
+
+import datetime
+from collections.abc import Iterable, Iterator, Sequence
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+import polars as pl
+
+from docsort.errors import DocsortError
+from docsort.files.cells import as_text
+
+# Excel's own limits.
+MAX_ROWS = 1_048_576
+MAX_COLUMNS = 16_384
+MAX_CELL_CHARACTERS = 32_767
+MAX_EXACT = 10**15
+
+_OTHER_FORMAT = "Write .csv or .parquet instead."
+_NUMBER_FORMATS = {
+    datetime.date: "yyyy-mm-dd",
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+
+
+def write_workbook(tables: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
+    """One sheet, in which text is typed as text and so never runs as a formula."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        formats = {
+            kind: book.add_format({"num_format": code}) for kind, code in _NUMBER_FORMATS.items()
+        }
+        for row, (names, values) in enumerate(_sheet_rows(tables)):
+            for place, value in enumerate(values):
+                if isinstance(value, str):
+                    _write_text(sheet, row, place, value, names[place])
+                elif value is not None:
+                    sheet.write(row, place, value, formats.get(type(value)))
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise OSError(str(error)) from error
+
+
+def _sheet_rows(tables: Iterable[pl.DataFrame]) -> Iterator[tuple[list[str], Sequence[Any]]]:
+    """The column names with each row's values, starting with the header's."""
+    height = 1
+    for number, table in enumerate(tables):
+        height += table.height
+        if height > MAX_ROWS or table.width > MAX_COLUMNS:
+            raise DocsortError(
+                f"An xlsx sheet holds at most {MAX_ROWS - 1:,} rows and "
+                f"{MAX_COLUMNS:,} columns. {_OTHER_FORMAT}"
+            )
+        names = table.columns
+        if number == 0:
+            yield names, names
+        for values in zip(*map(_sheet_column, table), strict=True):
+            yield names, values
+
+
+def _write_text(sheet: Any, row: int, place: int, text: str, column: str) -> None:
+    # Excel counts UTF-16 units.
+    if len(text) > MAX_CELL_CHARACTERS // 2 and (
+        len(text.encode("utf-16-le")) > 2 * MAX_CELL_CHARACTERS
+    ):
+        raise DocsortError(
+            f"Column {column!r} has {len(text):,} characters in row {row + 1:,}, and an xlsx "
+            f"cell holds at most {MAX_CELL_CHARACTERS:,}. {_OTHER_FORMAT}"
+        )
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take this for its own markup, and copy it in unescaped.
+        sheet.write_rich_string(row, place, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, place, text)
+
+
+def _sheet_column(column: pl.Series) -> pl.Series:
+    """The column if Excel can hold its values exactly, and otherwise their text."""
+    if column.dtype == pl.Float32:
+        column = column.cast(pl.String).cast(pl.Float64)  # 0.9, not 0.899999976
+    if column.dtype.is_float():
+        column = column.fill_nan(None)
+        fits = not column.is_infinite().any()
+    elif column.dtype.is_integer():
+        fits = bool((column.cast(pl.Float64).abs() < MAX_EXACT).all())
+    elif column.dtype in (pl.Date, pl.Datetime):
+        fits = not getattr(column.dtype, "time_zone", None) and (column.dt.year() > 1900).all()
+    elif column.dtype == pl.Duration:
+        fits = (column >= datetime.timedelta(0)).all()
+    else:
+        fits = column.dtype in (pl.Boolean, pl.Time)
+    return column if fits else as_text(column)

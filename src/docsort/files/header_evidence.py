@@ -1,0 +1,128 @@
+"""Whether a table's first row names its columns, judged by comparing it with the rows below."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from enum import Enum, auto
+
+# A cell made only of these words is a column's name.
+_NAME_WORDS = frozenset(
+    """
+    abstract answer answers antwort case category class code column comentario comentarios comment
+    commentaire comments complaint customer date description email example feedback id jawaban
+    kategori keluhan komentar kommentar label labels message name note notes open post query
+    question rating reason region remarks reponse response responses respuesta review reviews
+    réponse score sentence sentiment source summary tag tags target texte texto theme timestamp
+    topic tweet tweets ulasan user verbatim
+    """.split()  # noqa: SIM905
+)
+_MISSING = frozenset({"na", "n/a", "nan", "null", "none", "-"})
+_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)*")
+_LETTERS = re.compile(r"[^\W\d_]+")
+# In scripts without spaces, two characters stand for a word.
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\s\u0e00-\u0eff\u3040-\u9fff]+")
+_QUESTION = re.compile(
+    r"[?？؟:：]\W{0,3}$|[?？؟] [(\[].*$|^Q\d+\b|^Please (?:describe|explain|give|list|share|tell)"
+)
+_NAME_LENGTH = 2  # words; a longer cell that is no question could as well be a short document
+_SENTENCE_LENGTH = 5
+_CODE_LENGTH = 40  # characters in a number, a date or an id
+_RARE = 0.05  # the share of a column below which a trait sets the first cell apart
+
+
+class Verdict(Enum):
+    HEADER = auto()
+    LIKELY_HEADER = auto()
+    DATA = auto()
+    UNKNOWN = auto()
+
+
+class _Sign(Enum):
+    NAME = auto()
+    QUESTION = auto()
+    UNLIKE = auto()  # could be a name, or a rare value
+    ALIKE = auto()  # a number or code like those below, as some names also are
+    SENTENCE = auto()
+    VALUE = auto()
+    NONE = auto()
+
+
+def judge_first_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> Verdict:
+    if len(first) > 1:  # files joined end to end repeat their header
+        below = [row for row in below if row != first]
+    signs = Counter(
+        _sign(cell, [row[place] for row in below if place < len(row) and row[place]])
+        for place, cell in enumerate(first)
+    )
+    if signs[_Sign.NAME] and signs[_Sign.NAME] >= signs[_Sign.VALUE]:
+        return Verdict.HEADER
+    if signs[_Sign.VALUE]:
+        return Verdict.DATA
+    unlike = signs[_Sign.UNLIKE] + signs[_Sign.QUESTION]
+    alike = signs[_Sign.ALIKE] + signs[_Sign.SENTENCE]
+    if signs[_Sign.ALIKE] and not unlike:
+        return Verdict.DATA if first[0] else Verdict.LIKELY_HEADER  # an index column has no name
+    if unlike > alike + 1 or (signs[_Sign.QUESTION] > alike and all(first)):
+        return Verdict.HEADER
+    is_brief = max(map(n_words, first)) <= _NAME_LENGTH
+    if unlike > alike and (is_brief or signs[_Sign.UNLIKE] > signs[_Sign.NONE] + (len(first) == 1)):
+        return Verdict.LIKELY_HEADER
+    return Verdict.LIKELY_HEADER if is_brief and len(first) > 1 and not alike else Verdict.UNKNOWN
+
+
+def shape(cell: str) -> str:
+    """What ids and dates of one kind share: "SHOP-12" and "SHOP-7" are both "a9"."""
+    return _LETTERS.sub("a", _NUMBER.sub("9", cell[: _CODE_LENGTH + 1]))
+
+
+def is_category(values: Sequence[str]) -> bool:
+    """Whether the values are short and keep coming back, as labels do."""
+    distinct = set(values)
+    return 3 * len(distinct) <= 2 * len(values) and max(map(n_words, distinct), default=9) <= 8
+
+
+def n_words(cell: str) -> int:
+    return len(_WORD.findall(cell[:200]))
+
+
+def _sign(cell: str, column: list[str]) -> _Sign:
+    """What one cell of the first row shows, given the filled cells below it."""
+    if not cell or cell.casefold() in _MISSING:
+        return _Sign.VALUE if cell and cell in column else _Sign.NONE
+    words = _LETTERS.findall(cell[:200].casefold())
+    if words and cell in column:
+        return _Sign.VALUE
+    codes = [shape(value) for value in column if _is_code(value)]
+    if words and _NAME_WORDS.issuperset(words) and shape(cell) not in codes:
+        return _Sign.NAME
+    # Where no value occurs only once, a new one would be a surprise.
+    is_surprise = cell not in column and min(Counter(column).values(), default=0) > 1
+    if not codes or len(column) - len(codes) > _RARE * len(column):
+        return _text_sign(cell, column, is_surprise=is_surprise)
+    if shape(cell) in codes:
+        return _Sign.UNLIKE if is_surprise else _Sign.ALIKE
+    return _Sign.NAME if words and not (_is_code(cell) and "a" in codes[0]) else _Sign.NONE
+
+
+def _text_sign(cell: str, column: list[str], *, is_surprise: bool) -> _Sign:
+    rare = _RARE * len(column)
+    if _QUESTION.search(cell[-200:]):
+        n_questions = sum(bool(_QUESTION.search(value[-200:])) for value in column)
+        if n_questions <= rare:
+            return _Sign.QUESTION
+    elif is_surprise and is_category(column) and rare >= 1:
+        return _Sign.NAME
+    elif is_category(column):
+        return _Sign.UNLIKE
+    length = n_words(cell)
+    if length >= _SENTENCE_LENGTH:
+        return _Sign.SENTENCE
+    n_as_short = sum(n_words(value) <= length for value in column)
+    return _Sign.UNLIKE if n_as_short <= rare and not cell[0].islower() else _Sign.NONE
+
+
+def _is_code(value: str) -> bool:
+    """A number, a date or an id, and not a short sentence that mentions a number."""
+    if len(value) > _CODE_LENGTH or not _NUMBER.search(value):
+        return False
+    return sum(word.isalpha() for word in value.split()) <= (2 if ":" in value else 1)
