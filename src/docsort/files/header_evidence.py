@@ -26,6 +26,7 @@ _QUESTION = re.compile(
 )
 _NAME_LENGTH = 2  # words; a longer cell that is no question could as well be a short document
 _SENTENCE_LENGTH = 5
+_QUESTION_LENGTH = 300  # characters
 _CODE_LENGTH = 40  # characters in a number, a date or an id
 _RARE = 0.05  # the share of a column below which a trait sets the first cell apart
 
@@ -62,8 +63,10 @@ def judge_first_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> Ver
     alike = signs[_Sign.ALIKE] + signs[_Sign.SENTENCE]
     if signs[_Sign.ALIKE] and not unlike:
         return Verdict.DATA if first[0] else Verdict.LIKELY_HEADER  # an index column has no name
-    if unlike > alike + 1 or (signs[_Sign.QUESTION] > alike and all(first)):
+    if unlike > alike + 1:
         return Verdict.HEADER
+    if signs[_Sign.QUESTION] > alike and all(first):
+        return Verdict.HEADER if len(first) > 1 else Verdict.LIKELY_HEADER
     is_brief = max(map(n_words, first)) <= _NAME_LENGTH
     if unlike > alike and (is_brief or signs[_Sign.UNLIKE] > signs[_Sign.NONE] + (len(first) == 1)):
         return Verdict.LIKELY_HEADER
@@ -106,7 +109,7 @@ def _sign(cell: str, column: list[str]) -> _Sign:
 
 def _text_sign(cell: str, column: list[str], *, is_surprise: bool) -> _Sign:
     rare = _RARE * len(column)
-    if _QUESTION.search(cell[-200:]):
+    if len(cell) <= _QUESTION_LENGTH and _QUESTION.search(cell):
         n_questions = sum(bool(_QUESTION.search(value[-200:])) for value in column)
         if n_questions <= rare:
             return _Sign.QUESTION
