@@ -23,13 +23,13 @@ def find_merged_row(table: pl.DataFrame, separator: str) -> int | None:
         if not column.str.contains("\n", literal=True).any():
             continue
         # A comma in a sentence has a space after it, and a separator has none.
-        before = rf"(?:[^\n{mark}]*{mark}){{{place}}}" + ("[^ ]" if place else "")
-        after = rf"(?:{mark}(?:[^ \n{mark}][^\n{mark}]*)?){{{table.width - 1 - place}}}"
-        matches = column.str.contains(
-            rf"\A[^\n]*{after}\n(?:{before}[^\n]*{after}\n)*{before}[^\n]*\z"
-        )
+        start = rf"(?:[^\n{mark}]*{mark}){{{place}}}(?:[^ \n][^\n]*)?" if place else r"[^\n]*"
+        end = rf"(?:{mark}(?:[^ \n{mark}][^\n{mark}]*)?){{{table.width - 1 - place}}}"
+        matches = column.str.contains(rf"\A[^\n]*{end}\n(?:{start}{end}\n)*{start}\z")
         if rows := matches.arg_true().to_list():
-            known = [set(other.drop_nulls()) for other in table]
+            known = [
+                set(other.drop_nulls()) if n != place else set() for n, other in enumerate(table)
+            ]
             found += [row for row in rows if _holds_rows(table.row(row), place, known, separator)]
     return min(found, default=None)
 
