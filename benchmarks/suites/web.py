@@ -6,14 +6,16 @@ Run as a module, this serves a saved scikit-learn pipeline, plainly or inside do
 import asyncio
 import json
 import re
+import secrets
 import shutil
+import socket
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -39,6 +41,8 @@ from docsort.server.service import service_app
 from docsort.tasks.classifier import Classifier, Predictions
 
 RATE_SECONDS, SOAK_SECONDS, MAP_POINTS = 2, 60, 100_000
+SPARE_MEGABYTES, WATCH_SECONDS = 400, 8
+_TOKEN = secrets.token_hex(16)
 
 # Pans on every frame, and gives the milliseconds between frames.
 _PAN = """async () => {
@@ -84,7 +88,10 @@ def bench_map(bench: Bench) -> None:
     )
     rows = []
     with (
-        running_server("docsort", "explore", source, "--no-browser") as (port, _),
+        running_server("docsort", "explore", source, "--no-browser", "--token", _TOKEN) as (
+            port,
+            _,
+        ),
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -93,7 +100,7 @@ def bench_map(bench: Bench) -> None:
                 viewport={"width": 1440, "height": 900}, device_scale_factor=density
             )
             start = time.perf_counter()
-            page.goto(f"http://127.0.0.1:{port}/")
+            page.goto(f"http://127.0.0.1:{port}/?token={_TOKEN}")
             page.wait_for_selector(".card")
             loaded, frames = time.perf_counter() - start, page.evaluate(_PAN)
             rows.append(
@@ -167,6 +174,90 @@ def bench_soak(bench: Bench) -> None:
     )
 
 
+def bench_stalls(bench: Bench) -> None:
+    """Requests that could stall the service, one at a time. The cap on memory needs Linux."""
+    path, texts, _ = _trained(bench, "banking77")
+    queries = bench.corpus("banking77")["document"].sample(1000, seed=0).to_list()
+    posts = bench.corpus("20newsgroups")["document"].to_list()[::2]
+    many = {"texts": queries, "n_clusters": 900}
+    # Each case has the bytes to send, and the seconds after which its client leaves.
+    cases = {
+        "9 MB of empty lists": (_post("/classify", {"texts": [[]] * 3_000_000}), None),
+        "30 MB of empty lists": (_post("/classify", {"texts": [[]] * 10_000_000}), None),
+        "1,000 texts, 900 clusters": (_post("/cluster", many), None),
+        "the same, top-down": (_post("/cluster", many | {"method": "top-down"}), 4),
+        "9,000 posts, abandoned": (_post("/cluster", {"texts": posts}), 1),
+        "stalled headers": (b"POST /classify HTTP/1.1\r\nHost: local", None),
+    }
+    with running_server("docsort", "serve", path, warm=True) as (port, process):
+        cap = process.memory_info().data + SPARE_MEGABYTES * 1_000_000
+        process.rlimit(psutil.RLIMIT_DATA, (cap, cap))
+        rows = [[name, *_beside(port, process, texts[:9], *case)] for name, case in cases.items()]
+    bench.table(
+        f"One costly request, with {SPARE_MEGABYTES} MB to spare "
+        "(target: it ends within 2 s, or the others stay under 100 ms)",
+        [
+            "request",
+            "outcome",
+            "after, s",
+            "slowest /health, ms",
+            "slowest nine-text /classify, ms",
+            "added MB",
+            "CPU s in the next 2 s",
+        ],
+        rows,
+    )
+
+
+def _post(route: str, body: Any) -> bytes:
+    content = json.dumps(body, separators=(",", ":")).encode()
+    head = f"POST {route} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    return f"{head}Content-Length: {len(content)}\r\n\r\n".encode() + content
+
+
+def _beside(
+    port: int, process: psutil.Process, texts: list[str], request: bytes, patience: float | None
+) -> list[Any]:
+    """Send one request, and watch light ones and the server's memory until it ends."""
+
+    def send() -> tuple[str, float]:
+        start, outcome = time.perf_counter(), "client left"
+        with (
+            socket.create_connection(("127.0.0.1", port), patience or WATCH_SECONDS) as connection,
+            suppress(TimeoutError),
+        ):
+            connection.sendall(request)
+            outcome = connection.recv(12)[9:].decode() or "closed"
+        return outcome, time.perf_counter() - start
+
+    def milliseconds(method: str, route: str, body: Any = None) -> float:
+        return (
+            1000
+            * client.request(method, route, json=body).raise_for_status().elapsed.total_seconds()
+        )
+
+    samples, before = [], process.memory_info().rss
+    with (
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as client,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        sending = pool.submit(send)
+        while not (samples and sending.done()):
+            light = (
+                milliseconds("GET", "/health"),
+                milliseconds("POST", "/classify", {"texts": texts}),
+            )
+            samples.append([*light, (process.memory_info().rss - before) / 1e6])
+            time.sleep(0.005)
+    busy = sum(process.cpu_times()[:2])
+    time.sleep(2)
+    return [
+        *sending.result(),
+        *np.max(samples, axis=0).tolist(),
+        sum(process.cpu_times()[:2]) - busy,
+    ]
+
+
 def _trained(bench: Bench, name: str) -> tuple[Any, list[str], list[dict[str, Any]]]:
     """A saved model, some test texts, and the library's answer for each."""
     train = bench.corpus(name, "train")
@@ -202,9 +293,7 @@ class _Load:
 
 def _load(port: int, texts: list[str], clients: int, seconds: float) -> _Load:
     """Post to /classify without pause. A full HTTP client would be slower than the server."""
-    head = b"POST /classify HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
-    bodies = [json.dumps({"texts": [text]}).encode() for text in texts]
-    requests = [head + b"Content-Length: %d\r\n\r\n" % len(body) + body for body in bodies]
+    requests = [_post("/classify", {"texts": [text]}) for text in texts]
     load, start = _Load(), time.perf_counter()
 
     async def client(at: int) -> None:

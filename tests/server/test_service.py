@@ -4,11 +4,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 
 import docsort
-from docsort.server import bodies, service
+from docsort.representation import hub
+from docsort.representation.encoder import ENGLISH_MODEL, default_encoder
+from docsort.server import bodies, service, warm_up
 from docsort.server.access import Access
 from docsort.server.limits import Limits
 from docsort.server.service import service_app
@@ -100,6 +103,58 @@ def test_too_many_documents_get_413(classifier):
     assert client_for(None).post("/cluster-results", json={"texts": [""] * 1001}).status_code == 413
 
 
+def test_a_body_of_the_wrong_shape_is_refused_but_the_same_marks_in_a_text_are_not(classifier):
+    client = client_for(classifier)
+    refused = client.post("/classify", json={"texts": [[]] * 100_000})
+    assert (refused.status_code, "flat list" in refused.json()["detail"]) == (422, True)
+    assert client.post("/classify", json={"texts": ['[],"' * 50_000]}).status_code == 200
+
+
+@pytest.fixture
+def english_encoder():
+    if default_encoder(english=True) is None:
+        pytest.skip("needs the default English encoder")
+    return ENGLISH_MODEL
+
+
+def test_serves_models_that_have_an_encoder(tickets, english_encoder):
+    texts = ["The courier never turned up", "You billed me two times"]
+    model = docsort.train(tickets, encoder=english_encoder)
+    sorted_ = client_for(model).post("/classify", json={"texts": texts})
+    assert answer(sorted_, bodies.Classified)["predicted"] == ["shipping", "billing"]
+    groups = docsort.cluster(tickets, 5, encoder=english_encoder).model
+    assigned = client_for(groups).post("/assign", json={"texts": texts})
+    assert answer(assigned, bodies.Assigned)["clusters"] == groups.predict(texts).tolist()
+
+
+def test_clusters_with_the_operators_encoder(tickets, english_encoder):
+    app = service_app(None, Access(), Limits(), encoder=english_encoder)
+    client, texts = TestClient(app, base_url="http://localhost"), tickets.texts
+    grouped = client.post("/cluster", json={"texts": texts, "n_clusters": 5})
+    assert grouped.json() == docsort.cluster(texts, 5, encoder=english_encoder).to_dict()
+    assert client.post("/cluster", json={"texts": texts, "method": "c3m"}).status_code == 200
+
+
+@pytest.mark.parametrize("encoder", [None, "auto"])
+@pytest.mark.parametrize("n_texts", [2, 5000])
+def test_no_request_may_download(monkeypatch, encoder, n_texts):
+    def report(texts, encoder, **options):
+        raise docsort.DocsortError(f"{encoder} {hub.downloads_allowed()}")
+
+    monkeypatch.setattr(service, "cluster", report)
+    monkeypatch.setattr(service, "warm_encoder", lambda name: name)
+    app = service_app(None, Access(), Limits(), encoder=encoder)
+    client = TestClient(app, base_url="http://localhost")
+    refusal = client.post("/cluster", json={"texts": ["a"] * n_texts})
+    assert refusal.json()["detail"] == f"{encoder} False"
+
+
+def test_ready_made_vectors_cannot_be_the_encoder(tmp_path):
+    np.save(tmp_path / "vectors.npy", np.eye(3))
+    with pytest.raises(docsort.DocsortError, match="new texts"):
+        warm_up.warm_encoder(str(tmp_path / "vectors.npy"))
+
+
 def test_the_docs_list_what_the_model_can_do_and_need_no_network(classifier):
     client = client_for(classifier)
     paths = set(client.get("/openapi.json").json()["paths"])
@@ -128,7 +183,7 @@ def test_heavy_work_fills_its_own_queue_and_blocks_nothing_else(classifier, serv
         release.wait()
         return docsort.cluster(texts[:2], encoder=None)
 
-    monkeypatch.setattr(service, "_warm_clustering", lambda: None)
+    monkeypatch.setattr(service, "warm_clustering", lambda encoder: None)
     monkeypatch.setattr(service, "cluster", held_up)
     address = serving(service_app(classifier, Access(), Limits(max_queue=1)))
     heavy = {"texts": ["late parcel"] * 5000}

@@ -16,6 +16,10 @@ def serve(
         Path | None,
         Argument(metavar="[MODEL]", help="A classifier or a clustering saved by docsort."),
     ] = None,
+    encoder: Annotated[
+        str | None,
+        Option(help="Encode for /cluster: auto, a Hugging Face name or a folder. Default: none."),
+    ] = None,
     host: server_options.Host = "127.0.0.1",
     port: server_options.Port = 8000,
     token: server_options.Token = None,
@@ -45,7 +49,8 @@ def serve(
     with listen(host, port) as listener:
         with working():
             loaded = load(model) if model else None
-        app = service_app(loaded, access, Limits(max_megabytes, max_documents, max_queue), jobs)
+            limits = Limits(max_megabytes, max_documents, max_queue)
+            app = service_app(loaded, access, limits, jobs, encoder)
         link = access.link(address_of(listener))
         print_line(f"Serving at {link}\nThat link opens the API's docs. Ctrl-C stops it.")
         run(app, listener)

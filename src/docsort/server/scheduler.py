@@ -1,6 +1,7 @@
 """Send each of the service's requests to the queue for its cost, and stop abandoned work."""
 
 import asyncio
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from time import thread_time
@@ -10,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from docsort.progress import Cancelled, cancel_when
+from docsort.representation.encoder import no_downloads
 from docsort.server.limits import MEDIUM_QUEUE, Limits, too_many
 from docsort.server.queues import Queue, Queues
 
@@ -71,12 +73,12 @@ class Scheduler:
     async def _answer(self, queue: Queue, cost: float, work: Callable[[], Any]) -> Response:
         """Work that costs more than it seemed to starts again in the heavy queue."""
 
-        def within_allowance() -> Any:
-            spent = thread_time() + MEDIUM_ALLOWANCE
-            with cancel_when(lambda: thread_time() > spent):
+        def work_for(seconds: float) -> Any:
+            spent = thread_time() + seconds
+            with no_downloads(), cancel_when(lambda: thread_time() > spent):
                 return work()
 
         if cost <= MEDIUM_SECONDS:
             with suppress(Cancelled):
-                return await queue.answer(within_allowance)
-        return await self._queues.heavy.answer(work)
+                return await queue.answer(lambda: work_for(MEDIUM_ALLOWANCE))
+        return await self._queues.heavy.answer(lambda: work_for(math.inf))

@@ -1,6 +1,5 @@
 """The HTTP service: a saved model's answers, and clustering of posted documents."""
 
-import random
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -14,6 +13,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from docsort import __version__
 from docsort.classification.text_linear import TextLinear
+from docsort.representation.encoder import no_downloads
 from docsort.server import bodies
 from docsort.server.access import Access
 from docsort.server.batches import Batches, Columns
@@ -21,8 +21,9 @@ from docsort.server.guard import protect
 from docsort.server.limits import Limits, too_many
 from docsort.server.queues import json_response
 from docsort.server.scheduler import LIGHT_SECONDS, Scheduler
+from docsort.server.warm_up import ClusteringEncoder, warm_clustering, warm_encoder, warm_model
 from docsort.tasks.classifier import Classifier
-from docsort.tasks.cluster import METHODS, cluster
+from docsort.tasks.cluster import cluster
 from docsort.tasks.cluster_model import ClusterModel
 from docsort.tasks.cluster_results import MOST_RESULTS, cluster_results
 
@@ -35,14 +36,26 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def service_app(model: Model, access: Access, limits: Limits, n_jobs: int | None = None) -> FastAPI:
-    """The service. It warms up in the background once started, and answers meanwhile."""
+def service_app(
+    model: Model,
+    access: Access,
+    limits: Limits,
+    n_jobs: int | None = None,
+    encoder: str | None = None,
+) -> FastAPI:
+    """The service. It warms up in the background once started, and answers meanwhile.
+
+    encoder: "auto", a name or a folder, for /cluster. A saved model brings its own.
+    """
+    # First, so that a model or an encoder that cannot answer stops the command.
     if model is not None:
-        _warm_model(model)  # First, so that a model that cannot answer stops the command.
+        warm_model(model)
+    clustering_encoder = warm_encoder(encoder)
     warm = threading.Event()
 
     def warm_up() -> None:
-        _warm_clustering()
+        with no_downloads():
+            warm_clustering(clustering_encoder)
         warm.set()
 
     @asynccontextmanager
@@ -63,7 +76,7 @@ def service_app(model: Model, access: Access, limits: Limits, n_jobs: int | None
         _add_classifying(app, model, scheduler)
     if isinstance(model, ClusterModel):
         _add_assigning(app, model, scheduler)
-    _add_clustering(app, scheduler)
+    _add_clustering(app, scheduler, clustering_encoder)
 
     @app.get("/health", responses={503: {"description": "Still warming up"}})
     async def health() -> Response:
@@ -117,12 +130,13 @@ def _add_assigning(app: FastAPI, model: ClusterModel, scheduler: Scheduler) -> N
         return await sort(request, body.texts)
 
 
-def _add_clustering(app: FastAPI, scheduler: Scheduler) -> None:
+def _add_clustering(app: FastAPI, scheduler: Scheduler, encoder: ClusteringEncoder) -> None:
     @app.post("/cluster", response_model=bodies.Grouped, responses=_REFUSALS)
     async def cluster_texts(request: Request, body: bodies.Cluster) -> Response:
         """Find and name the groups in some texts."""
-        cost = scheduler.clustering_cost(body.texts, False, body.n_clusters)
-        asked = body.model_dump(exclude={"texts"}) | {"encoder": None}
+        used = None if body.method.lower() == "c3m" else encoder  # C3M works on counts alone.
+        cost = scheduler.clustering_cost(body.texts, used is not None, body.n_clusters)
+        asked = body.model_dump(exclude={"texts"}) | {"encoder": used}
         return await scheduler.cluster(
             request, cost, lambda: cluster(body.texts, **asked).to_dict()
         )
@@ -158,25 +172,3 @@ def _has_encoder(model: Model) -> bool:
     if isinstance(model, Classifier):
         return isinstance(model.model, TextLinear) and model.model.needs_encoder
     return bool(model and model.encoder)
-
-
-def _practice_texts() -> list[str]:
-    """Texts on three themes, enough of them to take the paths that real input takes."""
-    themes = [[f"{stem}{number}" for number in range(60)] for stem in ("red", "green", "blue")]
-    return [" ".join(random.Random(row).choices(themes[row % 3], k=12)) for row in range(300)]
-
-
-def _warm_model(model: Classifier | ClusterModel) -> None:
-    names = model.classes if isinstance(model, Classifier) else model.names
-    text = " ".join(["The first of 2 texts.", *map(str, names[:50])])
-    model.predict([text])
-    model.predict(_practice_texts()[:40])
-    if isinstance(model, Classifier):
-        model.explain(text)
-
-
-def _warm_clustering() -> None:
-    texts = _practice_texts()
-    cluster_results(texts[:50])
-    for method in METHODS:
-        cluster(texts, method=method, encoder=None)
