@@ -147,7 +147,7 @@ def test_whole_words_in_other_languages(language):
 
 def test_one_unspaced_sentence_gets_a_short_name():
     (label,) = labels_of(["今日は東京で雨が降りました"], language="ja")
-    assert "東京" in label and all(len(part) <= 3 for part in label.split(", "))
+    assert "東京" in label and all(len(part) <= 5 for part in label.split(", "))
 
 
 def test_a_single_group_and_a_single_document():

@@ -35,7 +35,7 @@ def slow_words(text):
 
 @given(TEXTS.filter(bool))
 def test_agrees_with_the_slow_version(texts):
-    assert words(texts) == [slow_words(text) for text in texts]
+    assert words(texts, version=1) == [slow_words(text) for text in texts]
 
 
 @given(TEXTS.filter(bool))
@@ -67,7 +67,7 @@ def test_spans_point_at_their_tokens(texts, punctuation):
     ],
 )
 def test_awkward_texts(text, expected):
-    assert words([text]) == [expected]
+    assert words([text], pairs=True) == [expected]
 
 
 def test_batches_and_threads_change_nothing(monkeypatch):

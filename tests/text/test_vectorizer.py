@@ -15,13 +15,17 @@ from sklearn.pipeline import make_pipeline
 
 import docsort
 from docsort import DocsortError, Vectorizer
-from docsort.text.language import STEMMERS, detect_language
+from docsort.text.language import STEMMERS, languages_in, main_language
 from docsort.text.stop_words import stop_list
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PLAIN = {"stem": False, "stop_words": False}
 WORDS = st.sampled_from(["ab", "Ab", "cde", "f", "ghijklmnopq", "é", "r5", "stu"])
 CORPORA = st.lists(st.lists(WORDS, min_size=1, max_size=12).map(" ".join), min_size=2, max_size=8)
+
+
+def detect_language(texts):
+    return main_language(languages_in(texts))
 
 
 def by_name(vectorizer, matrix):

@@ -115,7 +115,7 @@ class TextLinear:
 
     def _read(self, texts: list[str]) -> tuple[Weighted, np.ndarray]:
         """The texts' terms, and a row of weights for each new word, from its spelling."""
-        found, by_gram = self.features.weigh(tokenize(texts, punctuation=True)), self._parts[1]
+        found, by_gram = self.features.weigh(self.features.space.tokenize(texts)), self._parts[1]
         if not found.new_names:
             return found, by_gram[:0]
         return found, _product(self.features.spell(found.new_names), by_gram)

@@ -15,8 +15,7 @@ from docsort.text.counting import count_matrix, document_frequencies, tally
 from docsort.text.ngrams import Grams
 from docsort.text.settings import TextSettings
 from docsort.text.space import TermSpace, commonest_forms, numbered_terms, terms_to_keep
-from docsort.text.terms import terms_of
-from docsort.text.tokenizer import tokenize
+from docsort.text.terms import terms_of, tokens_of
 from docsort.text.weights import inverse_frequencies
 
 MOST_TALLIED = 4_000_000  # Spellings held at once: about 200 MB.
@@ -30,7 +29,7 @@ class Tally(NamedTuple):
 
 
 def tally_words(texts: list[str], settings: TextSettings) -> Tally:
-    tokens = tokenize(texts, punctuation=settings.punctuation)
+    tokens = tokens_of(texts, settings)
     form_terms = terms_of(tokens.forms, settings)
     terms, term_ids = numbered_terms(form_terms)
     counts = count_matrix(tokens.ids, tokens.offsets, term_ids, len(terms))

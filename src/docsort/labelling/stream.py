@@ -11,9 +11,9 @@ from scipy import sparse
 
 from docsort.similarity.rows import distinct_rows
 from docsort.text.characters import HAN, HIRAGANA, PUNCTUATION, SOUTHEAST_ASIAN, character_kinds
+from docsort.text.folding import fold
 from docsort.text.space import DROPPED, TermSpace
-from docsort.text.terms import fold
-from docsort.text.tokenizer import tokenize, utf8
+from docsort.text.tokenizer import utf8
 
 BARRIER = 0  # No phrase holds it.
 STOP_WORD = 1  # Only inside a phrase: "Bank of England".
@@ -90,13 +90,13 @@ def read_stream(texts: list[str], space: TermSpace) -> Stream:
     # One string, so that spans need no shifting and every token has two neighbours.
     lines = [f"{text.strip()}\n" for text in texts]
     joined = "\n" + "".join(lines)
-    tokens = tokenize([joined], punctuation=True, spans=True)
+    tokens = space.tokenize([joined], punctuation=True, spans=True)
     assert tokens.spans is not None
     ids, starts, stops = tokens.ids.astype(np.intp), tokens.spans[:, 0], tokens.spans[:, 1]
     ends: np.ndarray = np.cumsum([len(utf8(line)) for line in lines])
 
     folded = fold(tokens.forms, space.settings.language)
-    initials = np.array([ord(form[0]) for form in tokens.forms])
+    initials = np.array([ord(form.lstrip(".")[:1] or ".") for form in tokens.forms])
     kinds = character_kinds()[initials]
     terms = space.term_ids(tokens.forms)
     roles, worth = _roles_of_forms(folded, terms, initials, kinds, space)

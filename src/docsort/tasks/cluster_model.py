@@ -18,7 +18,6 @@ from docsort.tasks.corpus import Corpus, reweigh
 from docsort.text.hashes import text_hashes
 from docsort.text.settings import WEIGHTINGS
 from docsort.text.space import UNKNOWN, TermSpace
-from docsort.text.tokenizer import tokenize
 from docsort.threads import blocks, use_threads
 
 # Texts at a time: many, since each batch stems its words afresh, unless there are many groups.
@@ -89,7 +88,7 @@ class ClusterModel:
         return Assigned(clusters, [names[group] for group in clusters.tolist()], strengths, fits)
 
     def _assign(self, texts: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        tokens = tokenize(texts)
+        tokens = self.space.tokenize(texts)
         term_ids = self.space.term_ids(tokens.forms)
         counts = self.space.count(tokens, term_ids)
         vectors = load_encoder(self.encoder).encode(texts) if self.encoder else None

@@ -14,9 +14,9 @@ from docsort.representation.encoder import Encoder
 from docsort.similarity.index import InvertedIndex
 from docsort.similarity.products import group_sums
 from docsort.similarity.rows import distinct_rows, unit_rows
+from docsort.text.folding import fold
 from docsort.text.settings import TextSettings
 from docsort.text.space import DROPPED, TermSpace, fit_space, settle_language
-from docsort.text.terms import fold
 from docsort.text.tokenizer import Tokens, tokenize
 from docsort.text.weights import weigh
 from docsort.threads import blocks

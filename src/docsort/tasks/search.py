@@ -14,11 +14,10 @@ from docsort.similarity.index import InvertedIndex
 from docsort.similarity.top_k import top_k
 from docsort.tasks.cluster_results import MOST_RESULTS, group_hits, no_groups
 from docsort.tasks.groups import Groups
-from docsort.text.characters import HAN, kind_of
+from docsort.text.inner_words import terms_holding
 from docsort.text.language import NO_LANGUAGE
 from docsort.text.settings import TextSettings
 from docsort.text.space import DROPPED, fit_space
-from docsort.text.tokenizer import tokenize
 from docsort.threads import use_threads
 
 
@@ -69,14 +68,13 @@ class SearchIndex:
         return SearchResults(query, rows, scores, groups)
 
     def _count_query(self, query: str) -> sparse.csr_matrix:
-        tokens = tokenize([query])
+        tokens = self._space.tokenize([query])
         if (self._space.term_ids(tokens.forms) == DROPPED).all():
             notice("The query has only stop words and punctuation, which are not indexed.")
         counts = self._space.count(tokens)
-        # Han text is indexed by pairs of characters, so a word of one is looked for inside them.
-        if lone := {form for form in tokens.forms if len(form) == 1 and kind_of(form) == HAN}:
-            holders = [[not lone.isdisjoint(term) for term in self._space.terms]]
-            counts = counts.maximum(sparse.csr_matrix(holders, dtype=np.float32))
+        if len(longer := terms_holding(self._space, tokens.forms)):
+            row = np.ones(len(longer), np.float32), longer, [0, len(longer)]
+            counts = counts.maximum(sparse.csr_matrix(row, shape=counts.shape))
         return counts
 
 

@@ -12,11 +12,12 @@ KATAKANA = 2  # Spells whole words, with no space to part them from their neighb
 MARK = 3  # Belongs to the character before it.
 PUNCTUATION = 4
 EMOJI = 5
-# Scripts without spaces, read as overlapping pairs of characters.
+# Scripts without spaces.
 HAN = 6
 HIRAGANA = 7
 SOUTHEAST_ASIAN = 8
 LEADING_VOWEL = 9  # Thai and Lao vowels that are written before their consonant.
+HANGUL = 10  # Only in `run_kinds`. Elsewhere it is a LETTER.
 
 _LETTERS_BY_SCRIPT = {
     HAN: [(0x3005, 0x3007), (0x3400, 0x9FFF), (0xF900, 0xFAFF)],
@@ -40,6 +41,7 @@ _LETTERS_BY_SCRIPT = {
         (0xFF9E, 0xFF9F),
     ],
 }
+_HANGUL = [(0x1100, 0x11FF), (0xAC00, 0xD7A3)]
 _EMOJI = [(0x2600, 0x27BF), (0x2B50, 0x2B55), (0x1F300, 0x1F3FA), (0x1F400, 0x1FAFF)]
 _KIND_BY_CATEGORY = {"L": LETTER, "N": LETTER, "M": MARK, "P": PUNCTUATION, "S": PUNCTUATION}
 
@@ -64,6 +66,20 @@ def character_kinds() -> np.ndarray:
     kinds[0x20000:0x40000] = HAN
     kinds[[ord(character) for character in INVISIBLE]] = MARK
     kinds[ord("\n")] = PUNCTUATION
+    return kinds
+
+
+@cache
+def run_kinds(pairs: bool) -> np.ndarray:
+    """`character_kinds`, changed so that a run which has yet to be cut into words is one token.
+
+    With `pairs` that is only Korean, and the scripts without spaces are left to be read in pairs.
+    """
+    kinds = character_kinds().copy()
+    if not pairs:
+        kinds[kinds >= HAN] = KATAKANA
+    for first, last in _HANGUL:
+        kinds[first : last + 1] = HANGUL
     return kinds
 
 

@@ -123,6 +123,9 @@ class Lexicon:
         second = self._spellings[(starts >> 3) + 1] * (stops - starts > 8)
         return self._spellings[starts >> 3].byteswap(), second.byteswap()
 
+    def first_bytes(self) -> np.ndarray:
+        return self._spellings.view(np.uint8)[self._places[: self._n_words, 0]]
+
     def words(self) -> list[str]:
         spelled = self._spellings.view(np.uint8)[: self._places[self._n_words, 0]]
         keep = spelled != 0

@@ -1,6 +1,6 @@
 """The choices that turn text into weighted terms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 
 from docsort.errors import DocsortError, check_choice, check_count
@@ -23,6 +23,13 @@ class TextSettings:
     min_df, max_df: the fewest and most documents that may hold a term; a float is a share.
     max_features: the most terms of each kind and length, keeping those in the most documents.
     sublinear_tf: TF-IDF uses 1 + log(count) in place of the count.
+
+    The rest are filled in by `settle_language`, and saved so that a model keeps its answers.
+
+    other_languages: those of a mixed corpus besides `language`, commonest first.
+    stop_list: the folded function words of all these languages.
+    stemmer: the name and version of what made the stems.
+    version: of the rules for tokens and stems. Models of format 1 keep theirs.
     """
 
     language: str | None = None
@@ -38,13 +45,24 @@ class TextSettings:
     max_features: int | None = None
     weighting: str = "tfidf"
     sublinear_tf: bool = True
+    other_languages: tuple[str, ...] = ()
+    stop_list: tuple[str, ...] | None = field(default=None, repr=False)
+    stemmer: str | None = None
+    version: int = 2
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return (self.language, *self.other_languages) if self.language else ()
 
     def __post_init__(self) -> None:
         check_choice("weighting", self.weighting, WEIGHTINGS)
+        if self.version not in (1, 2):
+            raise DocsortError(f"There is no version {self.version!r} of the text settings.")
         extra = self.extra_stop_words or ()
         tidied = {
             "language": language_code(self.language),
             "extra_stop_words": (extra,) if isinstance(extra, str) else tuple(sorted(extra)),
+            "kept_words": tuple(self.kept_words),
             "ngram_range": _checked_range("ngram_range", self.ngram_range),
         }
         if self.char_ngram_range is not None:

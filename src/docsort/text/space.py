@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, repeat
+from itertools import chain, compress, repeat
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +11,8 @@ from scipy import sparse
 from docsort.errors import DocsortError
 from docsort.files.store import stored
 from docsort.progress import notice
+from docsort.text import version_1  # noqa: F401 (It registers a migration.)
+from docsort.text.compounds import Compounds, compounds_of
 from docsort.text.counting import (
     count_matrix,
     document_frequencies,
@@ -19,17 +21,21 @@ from docsort.text.counting import (
     tally,
     worth_keeping,
 )
-from docsort.text.language import detect_language
+from docsort.text.folding import fold
+from docsort.text.language import NO_LANGUAGE, main_language, samples_by_language
 from docsort.text.lexicon import sorted_words
 from docsort.text.ngrams import Grams, Symbols, fit_grams
 from docsort.text.settings import TextSettings
 from docsort.text.spelling import Spelling, alphabet_of, spell_out
-from docsort.text.terms import terms_of
-from docsort.text.tokenizer import Tokens, tokenize
+from docsort.text.stemming import stemmer_name, stems_of
+from docsort.text.stop_words import mixed_stop_list, stop_list
+from docsort.text.terms import terms_of, tokens_of
+from docsort.text.tokenizer import Tokens
 from docsort.text.weights import inverse_frequencies, weigh
 
 UNKNOWN = -1
 DROPPED = -2
+_STEMS_CHECKED = 500  # When the stemmer is the recorded one. Otherwise all are.
 
 
 @stored("term-space")
@@ -67,16 +73,36 @@ class TermSpace:
 
     @cached_property
     def _ids(self) -> dict[str, int]:
+        self._check_stemmer()
         ids = dict(zip(self.terms, range(len(self.terms)), strict=True))
         ids[""] = DROPPED
         return ids
+
+    @cached_property
+    def _compounds(self) -> Compounds | None:
+        return compounds_of(self.terms, self.settings)
+
+    def _check_stemmer(self) -> None:
+        """Another version of a stemmer will do, if it gives the known words their known stems."""
+        recorded, installed = self.settings.stemmer, stemmer_name(self.settings)
+        if not installed:
+            return
+        step = len(self.terms) // _STEMS_CHECKED + 1 if recorded == installed else 1
+        words = self.displays[::step]
+        stems = stems_of(fold(words, self.settings.language), self.settings)
+        for word, stem, term in zip(words, stems, self.terms[::step], strict=True):
+            if stem != term:
+                raise DocsortError(
+                    f"This model was made with another stemmer ({recorded or 'an older PyStemmer'})"
+                    f": it has {word!r} as {term!r}, and the installed one gives {stem!r}. Install "
+                    "that version, or make the model again."
+                )
 
     def tokenize(
         self, texts: Sequence[str], *, punctuation: bool | None = None, spans: bool = False
     ) -> Tokens:
         """Split texts as this space's own texts were. `punctuation` defaults to the settings'."""
-        marks = self.settings.punctuation if punctuation is None else punctuation
-        return tokenize(texts, punctuation=marks, spans=spans)
+        return tokens_of(texts, self.settings, punctuation, spans)
 
     def term_ids(self, forms: list[str]) -> np.ndarray:
         """Each form's place in `terms`; UNKNOWN for a new word, DROPPED for a stop word."""
@@ -87,11 +113,14 @@ class TermSpace:
         self, texts: Sequence[str] | Tokens, term_ids: np.ndarray | None = None
     ) -> sparse.csr_matrix:
         """Counts as float32 CSR, a row's columns in no set order. Pass `term_ids` if at hand."""
-        tokens = _as_tokens(texts, self.settings)
-        if term_ids is None:
+        tokens = tokens_of(texts, self.settings)
+        if term_ids is None or tokens is not texts:
             term_ids = self.term_ids(tokens.forms)
         if self.settings.ngram_range == (1, 1):
             blocks = [count_matrix(tokens.ids, tokens.offsets, term_ids, len(self.terms))]
+            if self._compounds:
+                width = len(self.terms)
+                blocks[0] += _count_parts(tokens, term_ids, self._compounds, self._ids, width)
         else:
             blocks = list(self.word_grams.count(word_symbols(tokens, term_ids)))
         if self.character_grams is not None and self.alphabet is not None:
@@ -122,22 +151,37 @@ class TermSpace:
 
 
 def settle_language(texts: Sequence[str], settings: TextSettings) -> TextSettings:
-    """`settings` with the language detected, if it is missing and would make a difference."""
-    if settings.language is not None:
+    """`settings` with the languages of `texts`, their stop list and their stemmer filled in.
+
+    A language that is given stands. If it is the main one, others beside it are still found.
+    """
+    if settings.stop_list is not None:
         return settings
-    # Beyond stems and stop words, only Turkish folding depends on the language.
-    if settings.stem or settings.stop_words or any("ı" in text for text in texts):
-        return replace(settings, language=detect_language(texts))
-    return settings
+    if settings.language is None:
+        # Beyond stems and stop words, only Turkish folding depends on the language.
+        matters = settings.stem or settings.stop_words or any("ı" in text for text in texts)
+    else:
+        matters = settings.stop_words and settings.language != NO_LANGUAGE
+    samples = samples_by_language(texts) if matters else {}
+    language = settings.language or (main_language(samples) if matters else None)
+    if language is None:
+        return settings
+    if language != main_language(samples):
+        samples = {}
+    own = samples.pop(language, [])
+    others = {code: sample for code, sample in samples.items() if stop_list(code)}
+    words = mixed_stop_list(language, others, own) if settings.stop_words else ()
+    settings = replace(settings, language=language, other_languages=tuple(others))
+    return replace(settings, stop_list=tuple(sorted(words)), stemmer=stemmer_name(settings))
 
 
 def fit_space(
     texts: Sequence[str] | Tokens, settings: TextSettings
 ) -> tuple[TermSpace, sparse.csr_matrix]:
     """Learn the columns of a corpus, and count them. Tokens need the language in `settings`."""
-    if not isinstance(texts, Tokens):
-        settings = settle_language(texts, settings)
-    tokens = _as_tokens(texts, settings)
+    if settings.language or not isinstance(texts, Tokens):
+        settings = settle_language([] if isinstance(texts, Tokens) else texts, settings)
+    tokens = tokens_of(texts, settings)
     terms, term_ids = numbered_terms(terms_of(tokens.forms, settings))
     if not terms:
         raise DocsortError(_why_no_terms(tokens, settings))
@@ -146,6 +190,9 @@ def fit_space(
     if not keep.all():
         terms, counts = list(compress(terms, keep.tolist())), keep_columns(counts, keep)
         term_ids = np.where(term_ids < 0, term_ids, renumbering(keep)[term_ids])
+    if compounds := compounds_of(terms, settings):
+        numbers = dict(zip(terms, range(len(terms)), strict=True))
+        counts += _count_parts(tokens, term_ids, compounds, numbers, len(terms))
 
     word_grams, blocks = Grams(len(terms), 1, []), [counts]
     if settings.ngram_range != (1, 1):
@@ -199,8 +246,22 @@ def word_symbols(tokens: Tokens, term_ids: np.ndarray) -> Symbols:
     return Symbols(ids[kept], np.searchsorted(kept, tokens.offsets))
 
 
-def _as_tokens(texts: Sequence[str] | Tokens, settings: TextSettings) -> Tokens:
-    return texts if isinstance(texts, Tokens) else tokenize(texts, punctuation=settings.punctuation)
+def _count_parts(
+    tokens: Tokens, term_ids: np.ndarray, compounds: Compounds, numbers: dict[str, int], width: int
+) -> sparse.csr_matrix:
+    """How often each document has each term as a part of a longer word."""
+    words = [
+        "" if at == DROPPED else word for word, at in zip(fold(tokens.forms), term_ids, strict=True)
+    ]
+    parts = [{numbers[term] for term in terms} for terms in compounds.parts(words)]
+    columns, indptr = list(chain.from_iterable(parts)), np.cumsum([0, *map(len, parts)])
+    ones = np.ones(len(columns), np.float32)
+    by_form = sparse.csr_matrix((ones, columns, indptr), shape=(len(words), width))
+    is_compound = np.diff(indptr) > 0
+    uses = count_matrix(
+        tokens.ids, tokens.offsets, renumbering(is_compound), int(is_compound.sum())
+    )
+    return uses @ by_form[is_compound]
 
 
 def _side_by_side(blocks: list[sparse.csr_matrix]) -> sparse.csr_matrix:

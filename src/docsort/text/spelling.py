@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from docsort.text.counting import Entries, count_entries, renumbering, row_ranges
+from docsort.text.folding import fold
 from docsort.text.ngrams import Symbols
-from docsort.text.terms import fold
 from docsort.text.tokenizer import Tokens
 from docsort.threads import thread_map
 

@@ -5,7 +5,7 @@ Forms keep their spelling. Folding and stemming come later, once per distinct fo
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, compress, pairwise
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from docsort.kernels import kernel
 from docsort.text.characters import (
     EMOJI,
     HAN,
+    HANGUL,
+    KATAKANA,
     LEADING_VOWEL,
     LETTER,
     MARK,
@@ -20,12 +22,16 @@ from docsort.text.characters import (
     SEPARATOR,
     SOUTHEAST_ASIAN,
     character_kinds,
+    run_kinds,
 )
 from docsort.text.lexicon import Lexicon, as_pieces
+from docsort.text.segmentation import words_in
+from docsort.text.symbols import join_symbols
 from docsort.threads import thread_count, thread_map
 
 _BATCH_CHARACTERS = 1 << 18  # A batch and its token bounds stay in the processor's cache.
 _PART_CHARACTERS = 1 << 25  # One thread's turn, short enough for Ctrl-C.
+_THREE_BYTES = 0xE0  # In UTF-8, every script that needs cutting starts with this byte or a later.
 _U1, _U2, _U3, _U4 = (np.uint64(number) for number in (1, 2, 3, 4))
 
 
@@ -93,7 +99,7 @@ def _split(
                 code |= (text[at + _U2] & 0x3F) << 6 | text[at + _U3] & 0x3F
                 at += _U4
             kind = np.int64(kinds[np.uint64(code)])
-            if kind == MARK or (kind == run and kind < HAN and kind != SEPARATOR):
+            if kind == MARK or (kind == run and kind != SEPARATOR and not HAN <= kind < HANGUL):
                 continue
             leads = kind == LEADING_VOWEL
             if leads:
@@ -126,15 +132,29 @@ def _renumber(ids: np.ndarray, start: int, stop: int, numbers: np.ndarray, targe
         ids[np.uint64(target) + step] = numbers[np.uint32(ids[np.uint64(start) + step])]
 
 
-def tokenize(texts: Sequence[str], *, punctuation: bool = False, spans: bool = False) -> Tokens:
-    """Split texts into words. With `punctuation`, marks and line breaks are tokens too.
+def tokenize(
+    texts: Sequence[str],
+    *,
+    punctuation: bool = False,
+    spans: bool = False,
+    pairs: bool = False,
+    version: int = 2,
+) -> Tokens:
+    """Split texts into words, whatever their language. For a stored space, use its `tokenize`.
 
-    A word is a run of letters, digits and combining marks. Each emoji is a token. Han, hiragana,
-    Thai, Lao, Khmer and Myanmar runs become overlapping pairs of characters. A run of one repeated
-    punctuation mark is one token.
+    A word is a run of letters, digits and combining marks, or a term such as C++ (symbols.py).
+    Each emoji is a token. Korean, and scripts without spaces, are cut further (segmentation.py).
+
+    punctuation: marks and line breaks are tokens too, and a run of one mark is one token. Line
+        breaks at either end of a text count only with `spans`.
+    pairs: Han, hiragana, Thai, Lao, Khmer and Myanmar become overlapping pairs of characters, in
+        which any phrase can be found, wherever its words begin.
+    version: 1 is for models of that format. It has pairs, no symbols and no Korean endings.
     """
     texts = texts if isinstance(texts, list) else list(texts)
-    kinds = character_kinds()
+    if punctuation and not spans and version > 1:
+        texts = list(map(str.strip, texts))
+    kinds = character_kinds() if version == 1 else run_kinds(pairs)
     ends = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
     n_characters = int(ends[-1]) if texts else 0
     edges = [0, len(texts)]
@@ -160,6 +180,8 @@ def tokenize(texts: Sequence[str], *, punctuation: bool = False, spans: bool = F
             text = as_pieces(b" ".join(encoded))
             flat = np.empty(16 * len(text), np.uint32)
             _split(text.view(np.uint8), document_ends, kinds, punctuation, flat, token_ends)
+            if version > 1:
+                join_symbols(text.view(np.uint8), flat, token_ends)
             bounds = flat[: 2 * token_ends[-1] if encoded else 0].reshape(-1, 2)
             ids[filled : filled + len(bounds)] = lexicon.add(text, bounds)
             filled += len(bounds)
@@ -176,4 +198,40 @@ def tokenize(texts: Sequence[str], *, punctuation: bool = False, spans: bool = F
         filled += stretch.stop - stretch.start
     ids.resize(filled, refcheck=False)
     all_spans = np.concatenate([batch for part in parts for batch in part[2]]) if spans else None
-    return Tokens(lexicon.words(), ids, offsets.cumsum(), all_spans)
+    tokens = Tokens(lexicon.words(), ids, offsets.cumsum(), all_spans)
+    if version == 1:
+        return tokens
+    uncut = (HANGUL,) if pairs else (HANGUL, KATAKANA)
+    wide = np.flatnonzero(lexicon.first_bytes() >= _THREE_BYTES).tolist()
+    runs = [form for form in wide if kinds[ord(tokens.forms[form][0])] in uncut]
+    return _cut_runs(tokens, runs) if runs else tokens
+
+
+def _cut_runs(tokens: Tokens, runs: list[int]) -> Tokens:
+    """Put words in place of the forms numbered `runs`. Each distinct run is cut once."""
+    cut = [words_in(tokens.forms[run]) for run in runs]
+    is_run = np.zeros(len(tokens.forms), bool)
+    is_run[runs] = True
+    forms = list(compress(tokens.forms, (~is_run).tolist()))
+    n_uncut, words = len(forms), list(chain.from_iterable(cut))
+    numbers = {word: number for number, word in enumerate(dict.fromkeys(words), n_uncut)}
+    forms += numbers
+
+    # Old form f becomes the new forms replacements[firsts[f]:][:sizes[f]].
+    sizes = np.ones(len(is_run), np.int32)
+    sizes[runs] = list(map(len, cut))
+    firsts, replacements = sizes.cumsum() - sizes, np.empty(sizes.sum(), np.int32)
+    in_run = is_run.repeat(sizes)
+    replacements[~in_run] = np.arange(n_uncut)
+    replacements[in_run] = list(map(numbers.__getitem__, words))
+
+    repeats = sizes[tokens.ids]
+    moved = np.append(0, repeats.cumsum())  # Each old token's new place.
+    ids = replacements[np.arange(moved[-1]) + (firsts[tokens.ids] - moved[:-1]).repeat(repeats)]
+    spans = None
+    if tokens.spans is not None:
+        lengths = np.fromiter(map(len, map(utf8, forms)), np.int64, len(forms))[ids]
+        before = lengths.cumsum() - lengths
+        starts = before + (tokens.spans[:, 0] - before[moved[:-1]]).repeat(repeats)
+        spans = np.column_stack([starts, starts + lengths]).astype(np.int32)
+    return Tokens(forms, ids, moved[tokens.offsets], spans)

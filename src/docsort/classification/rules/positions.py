@@ -9,9 +9,12 @@ from scipy import sparse
 
 from docsort.classification.rules.syntax import Phrase
 from docsort.similarity.index import InvertedIndex
+from docsort.text.characters import HAN, kind_of
+from docsort.text.compounds import compounds_of
+from docsort.text.folding import fold
 from docsort.text.settings import TextSettings
-from docsort.text.terms import fold, terms_of
-from docsort.text.tokenizer import tokenize
+from docsort.text.terms import terms_of
+from docsort.text.tokenizer import Tokens, tokenize
 
 
 class Word(NamedTuple):
@@ -28,14 +31,15 @@ class Spans(NamedTuple):
     last: np.ndarray
 
 
-def split_phrases(phrases: Sequence[Phrase], language: str | None) -> dict[Phrase, list[Word]]:
+def split_phrases(phrases: Sequence[Phrase], settings: TextSettings) -> dict[Phrase, list[Word]]:
     """Cut each phrase into words exactly as texts are cut."""
-    tokens = tokenize([phrase.text for phrase in phrases])
-    folded, stems = fold(tokens.forms, language), _stems(tokens.forms, language)
+    tokens = _tokenize([phrase.text for phrase in phrases], settings)
+    folded, stems = fold(tokens.forms, settings.language), terms_of(tokens.forms, settings)
     # A lone Han or Thai character is met in texts as half of a pair, on the side that faces the
     # rest of its phrase. Only such a character gives two tokens when written three times.
-    tripled = tokenize([form * 3 for form in tokens.forms])
-    is_half_pair = np.diff(tripled.offsets) == 2
+    tripled = tokenize([form * 3 for form in tokens.forms], version=1)
+    unspaced = np.array([kind_of(form[0]) >= HAN for form in tokens.forms], bool)
+    is_half_pair = (np.diff(tripled.offsets) == 2) & unspaced
     split = {}
     for number, phrase in enumerate(phrases):
         forms = tokens.ids[tokens.offsets[number] : tokens.offsets[number + 1]]
@@ -57,10 +61,10 @@ def split_phrases(phrases: Sequence[Phrase], language: str | None) -> dict[Phras
 class Positions:
     """Every token has a position, stop words included; punctuation has none."""
 
-    def __init__(self, texts: Sequence[str], words: Iterable[Word], language: str | None) -> None:
-        tokens = tokenize(texts)
+    def __init__(self, texts: Sequence[str], words: Iterable[Word], settings: TextSettings) -> None:
+        tokens = _tokenize(texts, settings)
         self.n_texts = len(texts)
-        self._ids, self._forms_of = tokens.ids, _match_forms(tokens.forms, words, language)
+        self._ids, self._forms_of = tokens.ids, _match_forms(tokens.forms, words, settings)
         self._owners = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(tokens.offsets))
         count = len(tokens.ids)
         by_token = sparse.csr_matrix(
@@ -95,7 +99,7 @@ class Positions:
 
 
 def _match_forms(
-    forms: list[str], words: Iterable[Word], language: str | None
+    forms: list[str], words: Iterable[Word], settings: TextSettings
 ) -> dict[Word, list[int]]:
     """The forms that each word matches, in one pass over the forms for each kind of test."""
     found: dict[Word, list[int]] = {word: [] for word in words}
@@ -110,14 +114,18 @@ def _match_forms(
         }
         for start, stop in parts.get(word.match, [(0, None)]):
             tests[word.match == "stem", start, stop].setdefault(word.text, []).append(word)
-    folded = fold(forms, language)
+    folded = fold(forms, settings.language)
     for (by_stem, start, stop), wanted in tests.items():
-        for form, spelling in enumerate(_stems(forms, language) if by_stem else folded):
+        for form, spelling in enumerate(terms_of(forms, settings) if by_stem else folded):
             if spelling[start:stop] in wanted:
                 for word in wanted[spelling[start:stop]]:
                     found[word].append(form)
+    if compounds := compounds_of([word.text for word in found if word.match == "stem"], settings):
+        for form, parts in enumerate(compounds.parts(folded)):
+            for part in set(parts):
+                found[Word(part, "stem")].append(form)
     return found
 
 
-def _stems(forms: list[str], language: str | None) -> list[str]:
-    return terms_of(forms, TextSettings(language=language, stop_words=False))
+def _tokenize(texts: Sequence[str], settings: TextSettings) -> Tokens:
+    return tokenize(texts, pairs=True, version=settings.version)

@@ -16,8 +16,9 @@ from docsort.classification.rules.positions import Positions, split_phrases
 from docsort.classification.rules.scorer import Scorer
 from docsort.classification.rules.syntax import Phrase, Reference, RuleError
 from docsort.errors import DocsortError, check_choice
-from docsort.files.store import stored
+from docsort.files.store import from_version_1, stored
 from docsort.text.language import language_code
+from docsort.text.settings import TextSettings
 from docsort.threads import blocks, thread_map
 
 _TEXTS_PER_BLOCK = 8192
@@ -32,20 +33,23 @@ class RuleSet:
 
     classes: the names, in the order of the file.
     thresholds: the score that each class needs.
+    version: of the way texts are cut and stemmed, as in `TextSettings`.
     """
 
     source: str
     language: str | None = None
+    version: int = 2
 
     def __post_init__(self) -> None:
         program = parse(self.source)
         self.language = program.language or language_code(self.language) or "en"
+        self._settings = TextSettings(self.language, stop_words=False, version=self.version)
         self.classes = list(program.thresholds)
         self.thresholds = np.array(list(program.thresholds.values()))
         self._topics = program.topics
         nodes = (node for topic in program.topics.values() for node in walk(topic))
         phrases = [node for node in nodes if isinstance(node, Phrase)]
-        self._words = split_phrases(phrases, self.language)
+        self._words = split_phrases(phrases, self._settings)
         for phrase in phrases:
             if not self._words[phrase]:
                 problem = f"{phrase.text!r} has no letter or digit, so it can never match."
@@ -84,8 +88,13 @@ class RuleSet:
         return sorted(reasons, key=lambda reason: -abs(reason.weight))
 
     def _scorer(self, texts: Sequence[str]) -> Scorer:
-        positions = Positions(texts, chain(*self._words.values()), self.language)
+        positions = Positions(texts, chain(*self._words.values()), self._settings)
         return Scorer(self._topics, self._words, positions)
+
+
+@from_version_1("rules")
+def _with_old_words(source: str, language: str | None) -> RuleSet:
+    return RuleSet(source, language, version=1)
 
 
 def as_rules(rules: Any, language: str | None = None) -> RuleSet:
