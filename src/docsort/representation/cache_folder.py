@@ -1,8 +1,9 @@
 """The private folder for what an encoder has worked out. All of it can be worked out again."""
 
+import hashlib
 import os
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -46,6 +47,13 @@ def prepared(name: str, make: Callable[[], bytes]) -> bytes:
             temporary.write_bytes(checksum(content) + content)
         _prune(folder)
     return content
+
+
+def stamp(files: Iterable[Path]) -> str:
+    """Differs after any write to the files: a copy can keep their mtime, but not their ctime."""
+    found = [(str(file), file.stat()) for file in files]
+    facts = [(name, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in found]
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()
 
 
 def checksum(content: bytes) -> bytes:

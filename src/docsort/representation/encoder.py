@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -31,11 +32,6 @@ __all__ = [
 
 ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-# With the time that the Hub's client takes to import, this stays within three seconds.
-_DEFAULT_PATIENCE = 2.0
-
-# Why a default model could not be downloaded, so that a process waits to find out only once.
-_download_failures: dict[Path, str] = {}
 
 
 @stored("encoder_record")
@@ -138,18 +134,13 @@ def load_encoder(source: Any) -> Encoder:
 def default_encoder(english: bool, download: bool = True) -> Encoder | None:
     """The default model, downloaded on first use. None if it is not here and cannot be had."""
     name = ENGLISH_MODEL if english else MULTILINGUAL_MODEL
-    with loading(name):
-        folder = hub.cached_snapshot(name, None)
-    if folder is None and not download:
-        return None
     try:
-        if folder is None and (cause := _download_failures.get(hub.hub_cache())):
-            raise hub.DownloadError(name, cause)
         with loading(name):
-            folder = folder or hub.download(name, None, patience=_DEFAULT_PATIENCE)
+            folder = hub.cached_snapshot(name, None)
+            if folder is None and not download:
+                return None
+            folder = folder or hub.download(name, None, wait=False)
     except hub.DownloadError as error:
-        if hub.downloads_allowed():
-            _download_failures[hub.hub_cache()] = error.cause
         notice(
             f"Going by words only: the encoder {name} could not be downloaded, because "
             f"{error.cause}. Run `docsort fetch` when online to keep it for later, or give "
@@ -181,10 +172,19 @@ def _open(name: str, folder: Path, revision: str | None, version_1: bool = False
 
 def _recorded_encoder(record: EncoderRecord) -> Encoder:
     encoder = _named_encoder(record.name, record.revision, version_1=record.digest is None)
-    if encoder.record and encoder.record.digest != record.digest:
+    if record.revision and _differs(encoder, record):
+        # Another program may have cached only another form of the weights, such as the ONNX one.
+        with suppress(hub.DownloadError), loading(record.name):
+            folder = hub.download(record.name, record.revision)
+            encoder = _open(record.name, folder, record.revision)
+    if _differs(encoder, record):
         raise DocsortError(
             f"The encoder {record.name!r} has changed since this model was made: its weights, "
             "tokenizer or settings differ, so the answers would be wrong. Put the original files "
             "back, or make the model again."
         )
     return encoder
+
+
+def _differs(encoder: Encoder, record: EncoderRecord) -> bool:
+    return encoder.record is not None and encoder.record.digest != record.digest

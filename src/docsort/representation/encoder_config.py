@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from docsort.errors import DocsortError
+from docsort.representation.onnx_file import external_files
 from docsort.representation.pooling import ACTIVATIONS, POOLINGS, Dense, Normalize, Pooling
 
 SAFETENSORS = "model.safetensors"
@@ -59,9 +60,9 @@ class EncoderConfig:
     def files(self, folder: Path) -> list[Path]:
         """Every file that the vectors depend on, apart from those read into this object."""
         weights = folder / self.weights
-        external = sorted(weights.parent.glob(f"{weights.name}?*data*"))
+        external = [] if self.architecture else external_files(weights)
         dense = [folder / step.weights for step in self.steps if isinstance(step, Dense)]
-        return [weights, *external, folder / self.tokenizer, *dense]
+        return [weights, *map(weights.parent.joinpath, external), folder / self.tokenizer, *dense]
 
 
 @contextmanager
@@ -97,19 +98,20 @@ def read_modules(folder: Path) -> list[tuple[str, Path]]:
 
 
 def obstacle_to_building(config: dict[str, Any]) -> str | None:
-    """The setting in a config.json that keeps its safetensors weights from being run, if any."""
+    """Why safetensors weights with this config.json cannot be run, if they cannot."""
+    refusal = "its {} {!r} is supported only in a model exported to ONNX."
     if config.get("model_type") not in _BERT_TYPES:
-        return f"model_type {config.get('model_type')!r}"
+        return refusal.format("model_type", config.get("model_type"))
     usual = {
         "hidden_act": "gelu",
         "activation": "gelu",
         "position_embedding_type": "absolute",
         "is_decoder": False,
-        "auto_map": None,
+        "auto_map": None,  # The model has code of its own, which is never run.
         "quantization_config": None,
     }
     unusual = (key for key, value in usual.items() if config.get(key, value) != value)
-    return next((f"{key} {config[key]!r}" for key in unusual), None)
+    return next((refusal.format(key, config[key]) for key in unusual), None)
 
 
 def read_config(folder: Path) -> EncoderConfig:
@@ -183,7 +185,7 @@ def _choose_weights(folder: Path, root: Path, network: dict[str, Any]) -> str:
     if not obstacle or not (folder / root / SAFETENSORS).is_file():
         return _first_file(folder, root / SAFETENSORS, *exports)
     if not any((folder / file).is_file() for file in exports):
-        raise ValueError(f"its {obstacle} is supported only in a model exported to ONNX.")
+        raise ValueError(obstacle)
     return _first_file(folder, *exports)
 
 

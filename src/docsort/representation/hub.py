@@ -25,13 +25,16 @@ from docsort.representation.encoder_config import (
     read_modules,
     read_version_1_config,
 )
+from docsort.representation.onnx_file import external_files
 
-PATIENT_SECONDS = 15.0
+# Seconds for the Hub's first answer. With its client's import, the short wait is under three.
+_SHORT_WAIT, _LONG_WAIT = 2.0, 15.0
 _NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 _SETTINGS = ("config.json", "sentence_bert_config.json", "tokenizer_config.json", TOKENIZER)
 _BAR_STEPS = 10
 
 _downloads_allowed: ContextVar[bool] = ContextVar("downloads_allowed", default=True)
+_failures: dict[str | None, str] = {}
 
 
 class DownloadError(DocsortError):
@@ -59,10 +62,6 @@ def no_downloads() -> Iterator[None]:
         _downloads_allowed.reset(token)
 
 
-def downloads_allowed() -> bool:
-    return _downloads_allowed.get()
-
-
 def hub_cache() -> Path:
     """Where huggingface_hub keeps models. Asking it would add a third of a second to each run."""
     caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
@@ -78,26 +77,46 @@ def cached_snapshot(name: str, revision: str | None, version_1: bool = False) ->
             f"Found no encoder at {name!r}: it is neither a folder nor a Hugging Face name."
         )
     repository = _repository(name)
+    if revision is None and (repository / "refs/main").is_file():
+        revision = (repository / "refs/main").read_text().strip()
+    # A download for a saved model's revision leaves no note of which one is the newest.
+    folders = sorted(repository.glob(f"snapshots/{revision or '*'}"))
+    return next((folder for folder in folders if _is_whole(folder, version_1)), None)
+
+
+def _is_whole(folder: Path, version_1: bool) -> bool:
     try:
-        revision = revision or (repository / "refs/main").read_text().strip()
-        folder = repository / "snapshots" / revision
         config = (read_version_1_config if version_1 else read_config)(folder)
     except FileNotFoundError:
-        return None
+        return False
     # Other programs fetch weights without the files that say how to pool them.
     may_have_modules = config.architecture is not None or (folder / POOLING).exists()
     is_settled = (folder / MODULES).exists() or _absence_mark(folder).exists()
-    return folder if version_1 or is_settled or not may_have_modules else None
+    return (version_1 or is_settled or not may_have_modules) and all(
+        map(Path.exists, config.files(folder))
+    )
 
 
-def download(
-    name: str, revision: str | None, version_1: bool = False, patience: float = PATIENT_SECONDS
-) -> Path:
-    """Fetch the files that running the model needs. The Hub has `patience` seconds to answer."""
-    if not downloads_allowed():
+def download(name: str, revision: str | None, version_1: bool = False, wait: bool = True) -> Path:
+    """Fetch the files that running the model needs.
+
+    Without `wait`, a Hub that is slow to answer, or has failed this process before, is given up.
+    """
+    if not _downloads_allowed.get():
         raise DownloadError(name, "downloads are turned off here")
     if os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE"):
         raise DownloadError(name, "HF_HUB_OFFLINE is set")
+    if not wait and (cause := _failures.get(_endpoint())):
+        raise DownloadError(name, cause)
+    try:
+        return _download(name, revision, version_1, _LONG_WAIT if wait else _SHORT_WAIT)
+    except DownloadError as error:
+        if not wait:
+            _failures[_endpoint()] = error.cause
+        raise
+
+
+def _download(name: str, revision: str | None, version_1: bool, patience: float) -> Path:
     commit, listed = _listing(name, revision, patience)
     folder = _repository(name) / "snapshots" / commit
 
@@ -118,14 +137,15 @@ def download(
         if obstacle := obstacle_to_building(read_json(folder / root / "config.json")):
             is_listed = candidates.pop(0) in listed
             if is_listed and listed.isdisjoint(candidates):
-                raise ValueError(f"its {obstacle} is supported only in a model exported to ONNX.")
+                raise ValueError(obstacle)
         if MODULES not in listed:
             _absence_mark(folder).parent.mkdir(parents=True, exist_ok=True)
             _absence_mark(folder).touch()
     # The weights come last, so that an interrupted download never looks whole.
     if weights := next((file for file in candidates if file in listed), None):
-        fetch(*sorted(file for file in listed if file.startswith(weights) and file != weights))
         fetch(weights)
+        if weights.endswith(".onnx"):
+            fetch(*map(Path(weights).parent.joinpath, external_files(folder / weights)))
     if revision is None:
         (_repository(name) / "refs").mkdir(parents=True, exist_ok=True)
         (_repository(name) / "refs/main").write_text(commit)

@@ -1,6 +1,5 @@
 """The two ways to run a transformer in ONNX Runtime: a graph built here, or the model's own."""
 
-import io
 import os
 import platform
 from functools import cached_property
@@ -11,11 +10,11 @@ import numpy as np
 
 from docsort.representation.cache_folder import prepared
 from docsort.representation.encoder_config import EncoderConfig
+from docsort.representation.onnx_file import INPUT_TABLE, input_table
 from docsort.representation.tensor_file import as_float32, map_tensors
 
 # Raise this with any change to the numbers that a model gives: it is in every cache key.
 _GRAPH_VERSION = 1
-_TABLE = "embeddings.word_embeddings.weight"
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids", "position_ids")
 _INPUT_TYPES = {"tensor(int32)": np.int32, "tensor(float)": np.float32, "tensor(bool)": np.bool_}
 _TOKEN_OUTPUTS = ("last_hidden_state", "token_embeddings")
@@ -50,18 +49,18 @@ class BuiltNetwork:
     def __init__(self, folder: Path, config: EncoderConfig, digest: str) -> None:
         self._config, self._digest = config, digest
         self._tensors = map_tensors(folder / config.weights)
-        tables = [tensor for name, tensor in self._tensors.items() if name.endswith(_TABLE)]
+        tables = [rows for name, rows in self._tensors.items() if name.endswith(INPUT_TABLE)]
         if not tables:
-            raise KeyError(_TABLE)
-        self.table: np.ndarray | None = tables[0]
+            raise KeyError(INPUT_TABLE)
+        self.table = tables[0]
+        self._session: Any = None
 
     def start(self) -> None:
-        if not hasattr(self, "_session"):
+        if self._session is None:
             graph = prepared(f"{self._digest}-{_GRAPH_VERSION}.graph", self._build)
             self._session = _session(graph, optimize=False)
 
     def run(self, ids: np.ndarray) -> np.ndarray:
-        assert self.table is not None
         return self._session.run(None, {"words": as_float32(self.table[ids])})[0]
 
     def _build(self) -> bytes:
@@ -79,9 +78,10 @@ class ExportedNetwork:
 
     def __init__(self, folder: Path, config: EncoderConfig, digest: str) -> None:
         self._path, self._config, self._digest = folder / config.weights, config, digest
+        self._session: Any = None
 
     def start(self) -> None:
-        if hasattr(self, "_session"):
+        if self._session is not None:
             return
         session = _session(self._path, optimize=True)
         self._inputs = {entry.name: entry.type for entry in session.get_inputs()}
@@ -108,27 +108,4 @@ class ExportedNetwork:
 
     @cached_property
     def table(self) -> np.ndarray | None:
-        kept = prepared(f"{self._digest}.table", self._extract_table)
-        return np.load(io.BytesIO(kept)) if kept else None
-
-    def _extract_table(self) -> bytes:
-        """The input table as a .npy file, or nothing if the export does not name it."""
-        import onnx
-
-        parts = {
-            tensor.name.partition(_TABLE)[2]: tensor
-            for tensor in onnx.load(self._path, load_external_data=False).graph.initializer
-            if _TABLE in tensor.name
-        }
-        if any(map(onnx.external_data_helper.uses_external_data, parts.values())):
-            return b""
-        arrays = {ending: onnx.numpy_helper.to_array(part) for ending, part in parts.items()}
-        if "" in arrays:
-            table = arrays[""]
-        elif {"_quantized", "_zero_point", "_scale"} <= set(arrays):
-            levels = arrays["_quantized"].astype(np.float32)
-            table = (levels - arrays["_zero_point"]) * arrays["_scale"]
-        else:
-            return b""
-        np.save(stream := io.BytesIO(), table)
-        return stream.getvalue()
+        return input_table(self._path, self._digest)

@@ -13,7 +13,7 @@ import numpy as np
 
 from docsort.errors import DocsortError
 from docsort.progress import stage
-from docsort.representation.cache_folder import prepared
+from docsort.representation.cache_folder import prepared, stamp
 from docsort.representation.encoder_config import EncoderConfig, loading
 from docsort.representation.networks import BuiltNetwork, ExportedNetwork, arithmetic
 from docsort.representation.pooling import normalize
@@ -25,28 +25,19 @@ _TEXTS_A_BLOCK = 16_384  # Bounds the memory that chunks and their vectors take.
 _TOKENS_A_BATCH = 256  # Enough to pay for reading the weights; more is no faster.
 _TOKENS_A_SAVE = 16_384  # A thread's work between saves: what an interrupted run can lose.
 
-Stamps = tuple[tuple[int, ...], ...]
-
 
 def open_model(name: str, folder: Path, config: EncoderConfig) -> "OnnxEncoder":
     """The same object as last time, with its session, unless one of its files has changed."""
-    return _open_model(name, folder, config, _stamps(folder, config))
-
-
-def _stamps(folder: Path, config: EncoderConfig) -> Stamps:
-    """The time of change is among these because, unlike that of modification, no copy keeps it."""
-    found = (file.stat() for file in config.files(folder))
-    return tuple((file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns) for file in found)
+    return _open_model(name, folder, config, stamp(config.files(folder)))
 
 
 class OnnxEncoder:
     """The tokenizer loads with the first text, and the session with the first one not cached."""
 
-    def __init__(self, name: str, folder: Path, config: EncoderConfig, stamps: Stamps) -> None:
-        self._name, self._folder, self._config, self._stamps = name, folder, config, stamps
-        seen = hashlib.sha256(ascii((str(folder), stamps)).encode()).hexdigest()
-        files = prepared(f"{seen}.digest", self._digest_files)
-        self.digest = hashlib.sha256(files + _settings(config)).hexdigest()
+    def __init__(self, name: str, folder: Path, config: EncoderConfig, opened: str) -> None:
+        self._name, self._folder, self._config, self._stamp = name, folder, config, opened
+        self._files = config.files(folder)
+        self.digest = self._digest(opened)
         network = BuiltNetwork if config.architecture else ExportedNetwork
         self._network: BuiltNetwork | ExportedNetwork = network(folder, config, self.digest)
         self._steps = [step.load(folder) for step in config.steps]
@@ -78,17 +69,17 @@ class OnnxEncoder:
             parts.append(np.add.reduceat(vectors * weights[:, None], firsts))
         return np.concatenate(parts)
 
-    def _digest_files(self) -> bytes:
-        digests = []
-        for file in self._config.files(self._folder):
-            with file.open("rb") as stream:
-                digests.append(hashlib.file_digest(stream, "sha256").digest())
-        return b"".join(digests)
+    def _digest(self, current: str) -> str:
+        files = prepared(f"{current}.digest", lambda: b"".join(map(_file_digest, self._files)))
+        return hashlib.sha256(files + _settings(self._config)).hexdigest()
 
     def _check_unchanged(self) -> None:
         """Files are read late, and must still be those that the digest describes."""
-        if self._folder.exists() and _stamps(self._folder, self._config) != self._stamps:
-            raise DocsortError(f"The files of the encoder {self._name!r} changed while in use.")
+        # What is already open outlives its file, so a deleted model is not a changed one.
+        if all(map(Path.exists, self._files)) and (current := stamp(self._files)) != self._stamp:
+            if self._digest(current) != self.digest:
+                raise DocsortError(f"The files of the encoder {self._name!r} changed while in use.")
+            self._stamp = current
 
     def _chunks(self, ids: np.ndarray, offsets: np.ndarray) -> tuple[list[np.ndarray], list[int]]:
         """The chunks of all texts, and each text's first. An empty text has one empty chunk."""
@@ -152,6 +143,11 @@ class OnnxEncoder:
 
 
 _open_model = lru_cache(maxsize=3)(OnnxEncoder)
+
+
+def _file_digest(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()
 
 
 def _settings(config: EncoderConfig) -> bytes:

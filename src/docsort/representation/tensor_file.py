@@ -13,14 +13,15 @@ def map_tensors(path: Path) -> dict[str, np.ndarray]:
     """Every floating-point array in the file, by name."""
     data = np.asarray(np.memmap(path, np.uint8, "r"))
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
-    if start > len(data):
-        raise ValueError(f"{path.name} is cut short, or is not a safetensors file")
-    header = json.loads(data[8:start].tobytes())
+    header = json.loads(data[8:start].tobytes()) if start <= len(data) else {}
     body = data[start:]
+    ends = [entry["data_offsets"][1] for name, entry in header.items() if name != "__metadata__"]
+    if max(ends, default=-1) != len(body):
+        raise ValueError(f"{path} is cut short, or is not a safetensors file.")
     return {
         name: body[slice(*entry["data_offsets"])].view(_TYPES[kind]).reshape(entry["shape"])
         for name, entry in header.items()
-        if entry and (kind := entry.get("dtype")) in _TYPES
+        if name != "__metadata__" and (kind := entry["dtype"]) in _TYPES
     }
 
 
