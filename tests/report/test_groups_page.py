@@ -1,38 +1,12 @@
-"""The groups page as a user meets it, in a browser."""
+"""The report of a clustering as a user meets it, in a browser."""
 
-from contextlib import closing
+import re
 
-import polars as pl
-import pytest
 from playwright.sync_api import expect
 
 import docsort
 from docsort.files.documents import Documents
-from docsort.server.access import Access
-from docsort.server.explorer import explorer_app
-from docsort.tasks.explorer import Explorer
-
-MARKUP = [
-    "</script><script>document.title = 'ran'</script>",
-    "<img src=missing.png onerror=\"document.title = 'ran'\">",
-    "<!-- <script> &amp; {data} ${1} <b>bold</b>",
-]
-
-
-@pytest.fixture
-def explorer(page, found, serving, tmp_path):
-    explorer = Explorer(found, tmp_path / "tickets.edits")
-    with closing(explorer.curation):
-        page.goto(serving(explorer_app(explorer, Access())))
-        yield explorer
-
-
-def topic(page, name):
-    return page.locator(".tree").get_by_title(name, exact=True)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
+from tests.report.pages import MARKUP, drag_on_map, press, topic
 
 
 def picture(page):
@@ -54,6 +28,7 @@ def test_browse_a_report_by_keyboard(page, show, found, tickets):
     page.go_back()
     expect(page.locator(".reader")).to_be_visible()
 
+    topic(page, "All documents").click()
     page.keyboard.press("/")
     page.keyboard.type("PARCEL")
     expect(page.locator(".list .card")).to_have_count(sum("parcel" in t.lower() for t in tickets))
@@ -74,15 +49,10 @@ def test_the_map_moves_changes_theme_and_selects(page, show, found):
         act()
         page.evaluate("new Promise(requestAnimationFrame)")
         assert picture(page) != before
-    box = canvas.bounding_box()
-    left, top = box["x"] + 2, box["y"] + 2
-    right, bottom = left + box["width"] - 4, top + box["height"] - 4
+    topic(page, found.clusters[0].label).click()
+    canvas.press("0")
     page.keyboard.down("Shift")
-    page.mouse.move(left, top)
-    page.mouse.down()
-    for corner in [(right, top), (right, bottom), (left, bottom)]:
-        page.mouse.move(*corner)
-    page.mouse.up()
+    drag_on_map(page, (0.01, 0.01), (0.99, 0.01), (0.99, 0.99), (0.01, 0.99))
     expect(page.locator(".list .about")).to_contain_text("Selected on the map150 documents")
 
 
@@ -90,6 +60,8 @@ def test_the_dendrogram_folds_and_the_figures_are_the_librarys(page, show, found
     show(found)
     page.get_by_role("tab", name="Dendrogram").click()
     expect(page.locator(".branch .name")).to_have_count(5)
+    ticks = [float(text) for text in page.locator(".axis .tick").all_text_contents()]
+    assert len(ticks) > 1 and max(ticks) <= found.linkage[-1, 2] * 1.01
     page.locator(".branch").first.press("ArrowLeft")
     expect(page.locator(".branch .count")).to_have_text(["150"])
     page.get_by_role("tab", name="Dendrogram").press("ArrowRight")
@@ -131,49 +103,86 @@ def test_a_notebook_shows_overlapping_groups(page, tickets):
         expect(frame.locator(".list .card")).to_have_count(cluster.size)
 
 
-def test_search_themes_and_similar_documents(page, explorer):
-    page.get_by_role("searchbox").fill("parcel password")
-    theme = explorer.search("parcel password")["themes"][0]
-    page.locator(".themes").get_by_text(theme["name"], exact=True).click()
-    expect(page.locator(".list .card")).to_have_count(len(theme["rows"]))
+def test_a_straight_drag_selects_a_box_that_survives_a_reload(page, show, found):
+    show(found)
+    press(page, "Select an area")
+    drag_on_map(page, (0.01, 0.01), (0.5, 0.5), (0.99, 0.99))
+    expect(page.locator(".list .about")).to_contain_text("Selected on the map150 documents")
+    page.reload()
+    expect(page.locator(".list .about")).to_contain_text("Selected on the map150 documents")
+
+
+def test_the_address_keeps_the_place(page, show, found, tickets):
+    show(found)
+    row = next(row for row, text in enumerate(tickets) if "parcel" in text)
+    name = found.labels[row]
+    topic(page, name).click()
+    page.get_by_role("searchbox").press_sequentially("parcel", delay=200)
+    expect(page).to_have_url(re.compile("search=parcel"))
+    page.get_by_label("Order").select_option("File order")
+    page.get_by_role("tab", name="Groups").click()
     page.locator(".list .open").first.click()
-    expect(page.locator(".reader .card")).to_have_count(10)
+    page.reload()
+    expect(page.locator(".reader .text")).to_have_text(tickets[row])
+    expect(page.locator(".list h2")).to_have_text(name)
+    expect(page.get_by_role("searchbox")).to_have_value("parcel")
+    expect(page.get_by_label("Order")).to_have_value("file")
+    expect(page.locator(".tiles")).to_be_visible()
+    for _ in range(4):
+        page.go_back()
+    expect(page.get_by_role("searchbox")).to_have_value("")
+    expect(page.locator(".list h2")).to_have_text(name)
+    page.go_forward()
+    expect(page.get_by_role("searchbox")).to_have_value("parcel")
 
 
-def test_the_whole_loop(page, explorer, found):
-    groups = page.locator(".tree .row.group")
+def test_an_address_that_names_nothing_shows_everything(page, show, found):
+    show(found)
+    page.goto(page.url + "#topic=99&document=999&view=constructor&order=x&theme=y")
+    page.reload()
+    expect(page.locator(".list .about")).to_contain_text("All documents150 documents")
+    expect(page.locator("canvas")).to_be_visible()
+
+
+def test_a_filter_keeps_the_typical_order_and_resizes_the_tiles(page, show, found, tickets):
+    show(found)
+    holders = [row for row, text in enumerate(tickets) if re.search(r"(?i)\bmy\b", text)]
+    group = found.clusters[0]
+    expected = [tickets.ids[row] for row in group.members if row in holders]
+    page.goto(page.url + f"#topic={group.id}&search=my&view=Groups")
+    expect(page.locator(".list .id")).to_have_text(expected)
+    tile = page.locator(".tile[aria-pressed=true] .count")
+    expect(tile).to_have_text(f"{len(expected)} of {group.size}")
+
+
+def test_the_card_and_the_reader_open_at_the_form_that_matched(page, show):
+    late = "Be careful.\n" * 300 + "Two CARS collided. " + "So it goes.\n" * 300
+    show(docsort.cluster([late, "The car is red", "A scarf and a cart"], language="en"))
+    page.get_by_role("searchbox").fill("car")
+    expect(page.locator(".list mark")).to_have_count(2)
+    page.locator(".list mark", has_text="CARS").click()
+    expect(page.locator(".reader mark")).to_have_text(["CARS"])
+    expect(page.locator(".reader mark")).to_be_in_viewport()
+
+
+def test_the_tabs_are_a_few_presses_away(page, show, found):
+    show(found)
     topic(page, found.clusters[0].label).click()
     expect(page.locator(".list h2")).to_have_text(found.clusters[0].label)
-    press(page, "Rename")
-    page.get_by_role("textbox").fill(MARKUP[1])
-    page.keyboard.press("Enter")
-    expect(page.locator(".list h2")).to_have_text(MARKUP[1])
+    for _ in ["breadcrumb", "terms", "order", "documents", "tabs"]:
+        page.keyboard.press("Tab")
+    expect(page.get_by_role("tab", name="Map")).to_be_focused()
 
-    press(page, "Split…")
-    press(page, "Split")
-    expect(groups).to_have_count(6)
-    page.keyboard.press("Control+z")
-    expect(page.locator(".list h2")).to_have_text(MARKUP[1])
 
-    press(page, "Merge…")
-    page.get_by_role("dialog").get_by_text(found.clusters[1].label, exact=True).click()
-    expect(page.locator(".list h2")).to_have_text(found.clusters[1].label)
+def test_on_a_phone_a_chosen_topic_comes_into_view(page, show, found):
+    page.set_viewport_size({"width": 360, "height": 640})
+    show(found)
+    topic(page, found.clusters[1].label).click()
+    expect(page.locator(".list .card").first).to_be_in_viewport(ratio=1)
 
-    page.get_by_label("Select this document").first.check()
-    press(page, "Move 1…")
-    page.keyboard.type("Odd one out")
-    page.keyboard.press("Enter")
-    expect(topic(page, "Odd one out")).to_be_visible()
 
-    page.reload()
-    page.get_by_role("tab", name="Review").click()
-    press(page, "Train")
-    page.get_by_role("button", name="Keep in").first.click()
-    expect(page.locator(".queue .settled")).to_have_count(1)
-
-    press(page, "Export…")
-    with page.expect_download() as download:
-        press(page, "Download")
-    labels = pl.read_csv(download.value.path())["cluster_label"].to_list()
-    assert labels.count("Odd one out") == 1
-    assert labels.count(found.clusters[1].label) == sum(c.size for c in found.clusters[:2]) - 1
+def test_direction_follows_the_main_script(page, show):
+    texts = {"@support iPhone وصل الجهاز تالفا": "rtl", "שלום is how they greet you": "ltr"}
+    show(docsort.cluster(list(texts)))
+    for text, direction in texts.items():
+        expect(page.locator(".excerpt", has_text=text)).to_have_css("direction", direction)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import docsort
 from docsort.files.shards import read_shards
-from docsort.report.excerpts import common_length, start_of_match
+from docsort.report.excerpts import common_length
 from docsort.report.notebook import notebook_html
 from docsort.report.write import fitted_page, write_report
 from docsort.tasks.cluster import METHODS
@@ -123,11 +123,3 @@ def test_common_length_is_the_longest_that_fits(lengths, total):
     cuts = range(max(lengths, default=0) + 1)
     expected = max(cut for cut in cuts if sum(min(n, cut) for n in lengths) <= total)
     assert common_length(np.array(lengths, int), total) == expected
-
-
-def test_an_excerpt_moves_to_a_late_match():
-    text = "filler " * 200 + "the (Needle) is here"
-    assert start_of_match(text, "filler", 500) == start_of_match(text, "", 500) == 0
-    shown = text[start_of_match(text, "(needle", 500) :]
-    assert shown.startswith("filler ")
-    assert shown.index("(Needle") < 50

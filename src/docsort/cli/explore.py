@@ -55,6 +55,7 @@ def explore(
     from docsort.threads import use_threads
 
     edits = edits or _edits_beside(source)
+    _check_not_matched(edits, source)
     with working():
         usual = UsualAddress(edits)
         listener = usual.listen(host) if port is None else listen(host, port)
@@ -100,3 +101,11 @@ def _edits_beside(source: str) -> Path:
     if source == "-":
         raise DocsortError("Standard input has no place for edits. Name a file with --edits.")
     return Path(f"{Path(source).resolve()}.edits")
+
+
+def _check_not_matched(edits: Path, source: str) -> None:
+    """Patterns pass over files that end in .edits, but would read any other at the next start."""
+    if edits.suffix != ".edits" and edits.resolve().match(str(Path(source).resolve())):
+        raise DocsortError(
+            f"{edits} would be read as part of {source}. Give --edits a name that ends in .edits."
+        )

@@ -41,7 +41,9 @@ def paths_of(source: str | os.PathLike[str]) -> list[Path]:
 def matching_files(pattern: str | os.PathLike[str]) -> list[Path]:
     name = os.path.expanduser(pattern)  # noqa: PTH111
     matches = map(Path, glob.glob(name, recursive=True))  # noqa: PTH207
-    return sorted(filter(Path.is_file, matches), key=lambda path: path.parts)
+    # The explorer keeps its edits beside the input, where a pattern would find them.
+    files = (path for path in matches if path.suffix not in (".edits", ".edits-journal"))
+    return sorted(filter(Path.is_file, files), key=lambda path: path.parts)
 
 
 def pieces_of(source: str | os.PathLike[str]) -> list[Piece]:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from graphlib import TopologicalSorter
 
 _IMPORT = re.compile(r'^import (\{[\w\s,]+\}) from "([^"]+)";$', re.MULTILINE)
-_EXPORT = re.compile(r"^export (?=(?:async function|function|class|const) (\w+))", re.MULTILINE)
+_EXPORT = re.compile(r"^export (?=(?:(?:async )?function\*?|class|const) (\w+))", re.MULTILINE)
 
 
 def bundle(entry: str, read: Callable[[str], str]) -> str:

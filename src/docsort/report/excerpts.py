@@ -1,6 +1,5 @@
 """Documents as a page shows them, shortened to fit."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -10,20 +9,17 @@ from docsort.files.documents import Documents
 _CAPTION_LENGTH = 300  # of titles, ids and labels
 
 
-def excerpt(documents: Documents, row: int, length: int, start: int = 0) -> dict[str, Any]:
-    """`length` characters of a document's body from `start`, and how many more are omitted."""
+def excerpt(documents: Documents, row: int, length: int) -> dict[str, Any]:
+    """`length` characters of a document's body, and how many more are omitted."""
     text = documents.texts[row]
     shown: dict[str, Any] = {"number": row + 1}
     captions = {"title": documents.titles, "id": documents.ids, "label": documents.labels}
     for name, values in captions.items():
         if values and values[row]:
             shown[name] = values[row][:_CAPTION_LENGTH]
-    if start:
-        shown["text"] = "… " + text[start : start + length]
-    else:
-        title = shown.get("title", "")
-        start = len(title) if text.startswith(title) else 0
-        shown["text"] = text[start : start + length].strip()
+    title = shown.get("title", "")
+    start = len(title) if text.startswith(title) else 0
+    shown["text"] = text[start : start + length].strip()
     if len(text) > start + length:
         shown["omitted"] = len(text) - start - length
     return shown
@@ -36,12 +32,3 @@ def common_length(lengths: np.ndarray, total: int) -> int:
     shares = (total - shorter) // np.arange(len(ordered), 0, -1)
     too_long = np.flatnonzero(ordered > shares)
     return int(shares[too_long[0]] if len(too_long) else ordered.max(initial=0))
-
-
-def start_of_match(text: str, query: str, length: int) -> int:
-    """Where an excerpt of `length` must start to show a word of the query, or else 0."""
-    words = "|".join(map(re.escape, query.split()))
-    match = re.search(words, text[:100_000], re.IGNORECASE)
-    if not match or match.end() <= length - 100:
-        return 0
-    return text.find(" ", match.start() - 50, match.start()) + 1 or match.start()

@@ -17,6 +17,7 @@ from docsort.representation.layout import lay_out
 from docsort.tasks.clustering import Clustering
 from docsort.tasks.groups import Groups
 from docsort.tasks.outline import NO_GROUP, Outline, Topic, outline_of
+from docsort.text.matching import Vocabulary
 from docsort.threads import thread_map
 
 _GRID = 30_000  # map positions travel as whole numbers up to this
@@ -48,10 +49,12 @@ def _contents(
         excerpt(documents, row, length * factor)
         for row, factor in zip(rows.tolist(), factors.tolist(), strict=True)
     ]
+    texts = [f"{document.get('title', '')} {document['text']}" for document in shown]
     return {
         **summary_data(found, outline),
         **topics_data(outline, rows, overlapping=None if isinstance(found, Clustering) else found),
         "documents": shown,
+        "vocabulary": Vocabulary(texts, found.language).to_dict(),
         "sampling": _sampling_notes(shown, len(documents), length),
     }
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
 from fastapi import FastAPI, HTTPException
@@ -11,7 +11,7 @@ from pydantic import Field
 from starlette.responses import HTMLResponse, Response
 
 from docsort.files.write import write_table
-from docsort.report.excerpts import excerpt, start_of_match
+from docsort.report.excerpts import excerpt
 from docsort.report.groups_data import places_data, summary_data, topics_data
 from docsort.report.page import page_html
 from docsort.server.access import Access
@@ -19,17 +19,21 @@ from docsort.server.bodies import Body
 from docsort.server.guard import protect
 from docsort.server.limits import Limits
 from docsort.server.queues import Queue, Queues
+from docsort.tasks.curation import Curation
 from docsort.tasks.explorer import Explorer
 
 _EXCERPT_LENGTH, _READING_LENGTH = 500, 200_000
 
+Result = TypeVar("Result")
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Query = Annotated[str, Field(max_length=500)]
 
 
 class Excerpts(Body):
+    """`whole` asks for as much as the reader shows, in which the page can find a match."""
+
     rows: list[int] = Field(max_length=500)
-    query: Query = ""
+    whole: bool = False
 
 
 class Search(Body):
@@ -37,7 +41,7 @@ class Search(Body):
 
 
 class Change(Body):
-    """`revision` is the state that the page shows. An edit meant for another state is refused."""
+    """`revision` is the state that the page shows. A request from another state is refused."""
 
     revision: str
 
@@ -94,11 +98,16 @@ def _add_browsing(app: FastAPI, explorer: Explorer, queues: Queues) -> None:
     async def corpus() -> Response:
         return await queues.medium.answer(lambda: fixed | _state(explorer))
 
+    @app.get("/api/state")
+    async def state() -> Response:
+        return await queues.medium.answer(lambda: _state(explorer))
+
     @app.post("/api/excerpts")
     async def excerpts(body: Excerpts) -> Response:
         def one(row: int) -> dict[str, Any]:
-            start = start_of_match(explorer.text(row), body.query, _EXCERPT_LENGTH)
-            return {"row": row, **excerpt(documents, row, _EXCERPT_LENGTH, start)}
+            explorer.check_row(row)
+            length = _READING_LENGTH if body.whole else _EXCERPT_LENGTH
+            return {"row": row, **excerpt(documents, row, length)}
 
         return await queues.light.answer(lambda: [one(row) for row in body.rows])
 
@@ -119,8 +128,7 @@ def _add_editing(app: FastAPI, explorer: Explorer, queues: Queues) -> None:
 
     async def change(make: Callable[..., None], body: Change) -> Response:
         def work() -> dict[str, Any]:
-            if body.revision != curation.revision:
-                raise HTTPException(409, "The groups have changed since this page loaded. Reload.")
+            _check_current(curation, body)
             make(**body.model_dump(exclude={"revision"}))
             return _state(explorer)
 
@@ -146,32 +154,53 @@ def _add_editing(app: FastAPI, explorer: Explorer, queues: Queues) -> None:
     async def undo(body: Change) -> Response:
         return await change(curation.undo, body)
 
+    @app.post("/api/redo")
+    async def redo(body: Change) -> Response:
+        return await change(curation.redo, body)
+
 
 def _add_results(app: FastAPI, explorer: Explorer, queues: Queues) -> None:
+    curation = explorer.curation
+
+    async def as_shown(take: Callable[[], Result], body: Change) -> Result:
+        def work() -> Result:
+            _check_current(curation, body)
+            return take()
+
+        return await queues.medium.run(work)
+
     @app.post("/api/export/{format}")
-    async def export(format: Literal["csv", "xlsx", "jsonl", "parquet"]) -> Response:
-        table = await queues.medium.run(explorer.curation.table)
+    async def export(format: Literal["csv", "xlsx", "jsonl", "parquet"], body: Change) -> Response:
+        table = await as_shown(curation.table, body)
         return await _download(queues.heavy, f"groups.{format}", lambda to: write_table(table, to))
 
     @app.post("/api/train")
-    async def train() -> Response:
-        labelling = await queues.medium.run(explorer.curation.labelling)
+    async def train(body: Change) -> Response:
+        labelling = await as_shown(curation.labelling, body)
         return await queues.heavy.answer(lambda: explorer.review(labelling))
 
     @app.post("/api/model")
-    async def model() -> Response:
-        labelling = await queues.medium.run(explorer.curation.labelling)
+    async def model(body: Change) -> Response:
+        labelling = await as_shown(curation.labelling, body)
         return await _download(
             queues.heavy, "groups.model", lambda to: explorer.classifier(labelling).save(to)
         )
+
+
+def _check_current(curation: Curation, body: Change) -> None:
+    if body.revision != curation.revision:
+        raise HTTPException(409, "The groups have changed since this page last showed them.")
 
 
 def _state(explorer: Explorer) -> dict[str, Any]:
     curation = explorer.curation
     return {
         **topics_data(curation.outline, np.arange(len(curation.documents))),
+        "origin": curation.origin,
         "revision": curation.revision,
+        "versions": curation.versions,
         "last_edit": curation.edits[-1]["summary"] if curation.edits else None,
+        "last_undone": curation.undone[-1]["summary"] if curation.undone else None,
         "checked": sorted(curation.checked),
     }
 

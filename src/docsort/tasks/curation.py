@@ -1,10 +1,11 @@
-"""Correct a clustering by hand: rename, merge, split, move and undo, each saved as it is made."""
+"""Correct a clustering by hand: rename, merge, split, move, undo and redo, each saved at once."""
 
 import hashlib
 import json
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import reduce
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,6 +30,7 @@ class Labelling(NamedTuple):
     groups: np.ndarray
     names: dict[int, str]
     checked: set[int]
+    versions: dict[int, str]
 
     @property
     def labels(self) -> list[str]:
@@ -56,6 +58,7 @@ class Curation:
         self._journal = Journal(path)
         self._header = {"documents": _fingerprint(documents), "start": start.to_dict()}
         self.start, self.edits = start, list[Edit]()
+        self.undone: list[Edit] = []  # The last of these is redone first.
         try:
             if saved := self._journal.read():
                 self._resume(saved[0], saved[1:])
@@ -63,7 +66,7 @@ class Curation:
         except BaseException:
             self.close()
             raise
-        self._origin = _digest(self._header)
+        self.origin = _digest(self._header)
 
     def _resume(self, header: dict[str, Any], edits: list[Edit]) -> None:
         path = self._journal.path
@@ -88,12 +91,31 @@ class Curation:
     @property
     def revision(self) -> str:
         """Names the present state: equal revisions mean the same documents, start and edits."""
-        return self.edits[-1]["revision"] if self.edits else self._origin
+        return self.edits[-1]["revision"] if self.edits else self.origin
 
     @property
     def checked(self) -> set[int]:
         """The documents whose group the user has chosen or confirmed."""
         return {row for edit in self.edits for row in edit["details"].get("rows", ())}
+
+    @property
+    def versions(self) -> dict[int, str]:
+        """For each group, the revision that gave it its meaning: its making, split or merge."""
+        versions = dict.fromkeys(self.start.groups, self.origin)
+        new_ids = count(self.start.next_id)
+        for edit in self.edits:
+            details = edit["details"]
+            match edit["action"]:
+                case "merge":
+                    changed = [details["into"]]
+                case "split":
+                    changed = [details["group"], *islice(new_ids, len(details["parts"]) - 1)]
+                case "gather":
+                    changed = [next(new_ids)]
+                case _:
+                    changed = []
+            versions |= dict.fromkeys(changed, edit["revision"])
+        return {group: versions[group] for group in self.outline.groups}
 
     def rename(self, topic: int, name: str) -> None:
         if topic not in self.outline.topics:
@@ -118,14 +140,33 @@ class Curation:
         found = cluster(texts, n_clusters, encoder=vectors, **self._split_options)
         if len(found.clusters) < 2:
             raise DocsortError(f"“{name}” cannot be split: its documents have the same words.")
+        largest_first = sorted(found.clusters, key=lambda part: -part.size)
+        members = [rows[part.members] for part in largest_first]
+        inherited = self._inherited_names(group, members)
         taken = self._names() - {name}
         parts: list[dict[str, Any]] = []
-        for part in sorted(found.clusters, key=lambda part: -part.size):
-            taken.add(label := _unused(part.label, taken))
-            members = rows[part.members].tolist()
-            parts.append({"name": label, "terms": list(part.terms), "rows": members})
+        for at, part in enumerate(largest_first):
+            reserved = {other for place, other in inherited.items() if place != at}
+            taken.add(label := _unused(inherited.get(at, part.label), taken | reserved))
+            parts.append({"name": label, "terms": list(part.terms), "rows": members[at].tolist()})
         parts[0]["rows"] += rows[found.assignments == NO_GROUP].tolist()
         self._record("split", f"Split “{name}” into {len(parts)}", group=group, parts=parts)
+
+    def _inherited_names(self, group: int, parts: list[np.ndarray]) -> dict[int, str]:
+        """The user's names that outlive a split, by part.
+
+        The group's goes to the largest part, and a subgroup's to a part that is mostly the same.
+        """
+        outline, sizes = self.outline, self.outline.sizes()
+        given = {edit["details"].get("name") for edit in self.edits}
+        names = {0: outline.topics[group].name} if outline.topics[group].name in given else {}
+        for at, rows in enumerate(parts):
+            for topic, shared in replace(outline, homes=outline.homes[rows]).sizes().items():
+                below = outline.topics[topic]
+                is_same = 2 * shared > max(len(rows), sizes[topic])
+                if is_same and below.kind == "subgroup" and below.name in given:
+                    names.setdefault(at, below.name)
+        return names
 
     def move(self, rows: Sequence[int], group: int | None = None, name: str | None = None) -> None:
         """Put documents in an existing `group`, or in a new one called `name`."""
@@ -145,18 +186,36 @@ class Curation:
     def undo(self) -> None:
         if not self.edits:
             raise DocsortError("There is nothing to undo.")
-        edits = self.edits[:-1]
-        self._journal.truncate(len(edits) + 1 if edits else 0)
-        self.edits, self.outline = edits, reduce(apply_edit, edits, self.start)
+        *edits, last = self.edits
+        self._save(edits, reduce(apply_edit, edits, self.start))
+        self.undone.append(last)
+
+    def redo(self) -> None:
+        if not self.undone:
+            raise DocsortError("There is nothing to redo.")
+        self._save([*self.edits, self.undone[-1]], apply_edit(self.outline, self.undone[-1]))
+        self.undone.pop()
 
     def labelling(self) -> Labelling:
         names = {group.id: group.name for group in self.outline.groups.values()}
-        return Labelling(self.revision, self.outline.assignments(), names, self.checked)
+        return Labelling(
+            self.revision, self.outline.assignments(), names, self.checked, self.versions
+        )
 
     def table(self) -> pl.DataFrame:
-        """The input with `cluster` and `cluster_label`, as `docsort cluster -o` writes them."""
+        """The input with `cluster` and `cluster_label`, as `docsort cluster -o` writes them.
+
+        Where the outline has subgroups or broad themes, their names follow.
+        """
         now = self.labelling()
-        return with_results(self.documents.table, cluster=now.groups, cluster_label=now.labels)
+        kinds = {topic.kind for topic in self.outline.topics.values()}
+        levels = {
+            f"{kind}_label": self.outline.labels(kind)
+            for kind in ("subgroup", "theme")
+            if kind in kinds
+        }
+        table = self.documents.table
+        return with_results(table, cluster=now.groups, cluster_label=now.labels, **levels)
 
     def _group(self, group: int) -> Topic:
         if group not in self.outline.groups:
@@ -167,15 +226,15 @@ class Curation:
         return {group.name for group in self.outline.groups.values()}
 
     def _record(self, action: str, summary: str, **details: Any) -> None:
-        """Make an edit. It takes effect only once it is on disk."""
         edit: Edit = {"action": action, "summary": summary, "details": details}
         edit["revision"] = _digest([self.revision, edit])
-        edited = apply_edit(self.outline, edit)
-        if self.edits:
-            self._journal.push(len(self.edits) + 1, [edit])
-        else:
-            self._journal.push(0, [self._header, edit])
-        self.edits, self.outline = [*self.edits, edit], edited
+        self._save([*self.edits, edit], apply_edit(self.outline, edit))
+        self.undone.clear()
+
+    def _save(self, edits: list[Edit], outline: Outline) -> None:
+        """A change takes effect only once it is on disk."""
+        self._journal.save([self._header, *edits] if edits else [])
+        self.edits, self.outline = edits, outline
 
 
 def _tidy(name: str, taken: Collection[str]) -> str:

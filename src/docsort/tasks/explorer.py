@@ -14,13 +14,11 @@ from docsort.tasks.clustering import Clustering
 from docsort.tasks.curation import Curation, Labelling
 from docsort.tasks.evaluate import cross_validate
 from docsort.tasks.outline import NO_GROUP, outline_of
-from docsort.tasks.search import SearchIndex
+from docsort.tasks.search import SearchIndex, ranked
 from docsort.tasks.train import train
-from docsort.text.settings import TextSettings
-from docsort.text.terms import terms_of
-from docsort.text.tokenizer import tokenize
+from docsort.text.matching import Matcher
 
-_HITS, _SIMILAR, _DOUBTS, _FOLDS = 500, 10, 1000, 3
+_THEMED_HITS, _SIMILAR, _DOUBTS, _FOLDS = 500, 10, 1000, 3
 
 
 class Explorer:
@@ -41,38 +39,45 @@ class Explorer:
                 found.documents, self.outline_found, edits, vectors, stop_words=stop_words, **shared
             )
         self._index = SearchIndex(found.documents, found.language)
+        self._matcher = Matcher(found.documents.texts, found.language)
 
-    def text(self, row: int) -> str:
+    def check_row(self, row: int) -> None:
         if not 0 <= row < len(self.found.documents):
             raise DocsortError(f"There is no document {row}.")
-        return self.found.documents.texts[row]
 
     def search(self, query: str) -> dict[str, Any]:
-        """The best hits' rows in order, each in its best theme, and the words to mark in them."""
-        hits = self._index.search(query, _HITS)
-        best = hits.groups.assignments
+        """Every match's row, best first, with the themes of the best and the forms to mark."""
+        matches = self._matcher.match(query)
+        rows = ranked(matches, self._matcher.lengths)
+        if not len(rows) and (ids := self.found.documents.ids):
+            rows = np.flatnonzero([id == query for id in ids])
+        return {
+            "rows": rows.tolist(),
+            "themes": self._themes(rows[:_THEMED_HITS], query),
+            "forms": matches.forms,
+            "partial": matches.partial,
+            "has_all": matches.has_all or not len(matches.rows),
+        }
+
+    def _themes(self, rows: np.ndarray, query: str) -> list[dict[str, Any]]:
+        """Each hit in its best theme."""
+        groups = self._index.group(rows, query)
+        best = groups.assignments
         themes = [
-            {"name": theme.label, "rows": hits.rows[best == theme.id].tolist()}
-            for theme in hits.groups.clusters
+            {"name": theme.label, "rows": rows[best == theme.id].tolist()}
+            for theme in groups.clusters
             if theme.id in best
         ]
-        if (best == NO_GROUP).any():
-            themes.append({"name": OTHER, "rows": hits.rows[best == NO_GROUP].tolist()})
-        forms = tokenize([query]).forms
-        stems = terms_of(forms, TextSettings(self.found.language))
-        marks = {word for pair in zip(forms, stems, strict=True) if pair[1] for word in pair}
-        cut_short = [f"These are the best {_HITS:,} hits."] if len(hits.rows) == _HITS else []
-        return {
-            "rows": hits.rows.tolist(),
-            "themes": themes,
-            "marks": sorted(marks),
-            "notices": hits.notices + cut_short,
-        }
+        if themes and (best == NO_GROUP).any():
+            themes.append({"name": OTHER, "rows": rows[best == NO_GROUP].tolist()})
+        return themes
 
     def related(self, row: int) -> dict[str, list[int]]:
         """The rows most like this one, and those that it cites or is cited by, most cited first."""
+        self.check_row(row)
         found = self.found
-        related = {"similar": found.neighbours(row, _SIMILAR)[0].tolist() if self.text(row) else []}
+        has_text = bool(found.documents.texts[row])
+        related = {"similar": found.neighbours(row, _SIMILAR)[0].tolist() if has_text else []}
         if found.links is not None:
             sources, targets = found.links.T
             for name, rows in (
@@ -104,6 +109,7 @@ class Explorer:
         ]
         return {
             "revision": labelling.revision,
+            "versions": labelling.versions,
             "agreement": judged.accuracy,
             "doubts": doubts,
             "notices": judged.notices,

@@ -4,6 +4,8 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -14,28 +16,35 @@ _FORMAT = 1
 
 
 class Journal:
-    """A stack of JSON entries. The file appears with the first, and one process holds it."""
+    """A list of JSON entries. The file appears with the first, and one process holds it."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._connection: sqlite3.Connection | None = None
+        self._entries: list[Any] = []  # What this process last read or saved.
+        self._left_as: tuple[int, ...] | None = None
 
     def read(self) -> list[Any]:
-        if not self.path.exists():
-            return []
-        with self._transaction() as database:
-            saved = database.execute("SELECT entry FROM entries ORDER BY position")
-            return [json.loads(entry) for (entry,) in saved]
+        if self.path.exists():
+            with self._transaction() as database:
+                self._entries = _entries_in(database)
+        return self._entries
 
-    def push(self, position: int, entries: list[Any]) -> None:
-        """Save entries from `position` on. A position that is taken is refused, not replaced."""
+    def save(self, entries: list[Any]) -> None:
+        """Make the file hold `entries`. A deleted file is written again, whole."""
+        # An open database goes on accepting writes after its file is deleted or replaced.
+        if self._file_state() != self._left_as:
+            self.close()
+        is_open = self._connection is not None
         with self._transaction() as database:
-            rows = enumerate(map(json.dumps, entries), position)
+            held = self._entries if is_open else _entries_in(database)
+            if held and held != self._entries:
+                raise sqlite3.DatabaseError("another explorer has saved edits there")
+            kept = sum(takewhile(bool, map(eq, held, entries)))
+            database.execute("DELETE FROM entries WHERE position >= ?", [kept])
+            rows = enumerate(map(json.dumps, entries[kept:]), kept)
             database.executemany("INSERT INTO entries VALUES (?, ?)", rows)
-
-    def truncate(self, length: int) -> None:
-        with self._transaction() as database:
-            database.execute("DELETE FROM entries WHERE position >= ?", [length])
+        self._entries = entries
 
     def close(self) -> None:
         if self._connection:
@@ -52,14 +61,21 @@ class Journal:
                 database.execute("BEGIN EXCLUSIVE")
                 self._claim(database)
                 yield database
+            self._left_as = self._file_state()
         except (sqlite3.Error, json.JSONDecodeError) as error:
-            cause = {
-                "SQLITE_BUSY": "another explorer has it open",
-                "SQLITE_CONSTRAINT_PRIMARYKEY": "another explorer has saved edits there",
-            }.get(getattr(error, "sqlite_errorname", ""), str(error))
+            self.close()
+            is_busy = getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY"
+            cause = "another explorer has it open" if is_busy else error
             raise DocsortError(
                 f"Cannot keep edits in {self.path}: {cause}. Name another file with --edits."
             ) from error
+
+    def _file_state(self) -> tuple[int, ...] | None:
+        try:
+            status = self.path.stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_size, status.st_mtime_ns
 
     def _claim(self, database: sqlite3.Connection) -> None:
         """Set up a new file, and refuse a database that is not a journal in this format."""
@@ -70,3 +86,8 @@ class Journal:
         marks = database.execute("SELECT * FROM pragma_application_id, pragma_user_version")
         if marks.fetchone() != (_APPLICATION_ID, _FORMAT):
             raise sqlite3.DatabaseError("it is not an edits file that this docsort can read")
+
+
+def _entries_in(database: sqlite3.Connection) -> list[Any]:
+    saved = database.execute("SELECT entry FROM entries ORDER BY position")
+    return [json.loads(entry) for (entry,) in saved]

@@ -55,6 +55,14 @@ class Outline:
         ]
         return np.array(found, np.int64)[inverse]
 
+    def labels(self, kind: str) -> list[str]:
+        """For each document, the names of its topics of one kind, broadest first."""
+        homes, labels = self.homes.tolist(), {}
+        for home in set(homes):
+            topics = [self.topics[step] for step in reversed(self.path(home))]
+            labels[home] = " / ".join(topic.name for topic in topics if topic.kind == kind)
+        return [labels[home] for home in homes]
+
     def sizes(self) -> Counter[int]:
         """How many documents each topic holds, those of the topics below it included."""
         sizes: Counter[int] = Counter()

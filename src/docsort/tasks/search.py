@@ -16,6 +16,7 @@ from docsort.tasks.cluster_results import MOST_RESULTS, group_hits, no_groups
 from docsort.tasks.groups import Groups
 from docsort.text.inner_words import terms_holding
 from docsort.text.language import NO_LANGUAGE
+from docsort.text.matching import Matches
 from docsort.text.settings import TextSettings
 from docsort.text.space import DROPPED, fit_space
 from docsort.threads import use_threads
@@ -57,25 +58,38 @@ class SearchIndex:
         """The best `limit` documents that hold any word of `query`. Ties go to the earlier row."""
         check_search(query, limit)
         with collect_notices() as notices:
-            wanted = self._count_query(query)
-            ids, scores = top_k(self._index, wanted, limit)
+            ids, scores = top_k(self._index, self._count_query(query), limit)
             rows, scores = ids[ids >= 0], scores[ids >= 0]
-            hits = self.documents.take(rows)
-            if len(rows):
-                groups = group_hits(hits, self._space, self._counts[rows], wanted.indices, notices)
-            else:
-                groups = no_groups(hits, self._space.settings.language or NO_LANGUAGE, notices)
+            if (self._space.term_ids(self._space.tokenize([query]).forms) == DROPPED).all():
+                notice("The query has only stop words and punctuation, which are not indexed.")
+            groups = self.group(rows, query)
+        groups.notices = notices
         return SearchResults(query, rows, scores, groups)
+
+    def group(self, rows: np.ndarray, query: str) -> Groups:
+        """Some hits by theme. The words of the query, which they share, count for nothing."""
+        hits = self.documents.take(rows)
+        if not len(rows):
+            return no_groups(hits, self._space.settings.language or NO_LANGUAGE, [])
+        query_terms = self._count_query(query).indices
+        return group_hits(hits, self._space, self._counts[rows], query_terms, [])
 
     def _count_query(self, query: str) -> sparse.csr_matrix:
         tokens = self._space.tokenize([query])
-        if (self._space.term_ids(tokens.forms) == DROPPED).all():
-            notice("The query has only stop words and punctuation, which are not indexed.")
         counts = self._space.count(tokens)
         if len(longer := terms_holding(self._space, tokens.forms)):
             row = np.ones(len(longer), np.float32), longer, [0, len(longer)]
             counts = counts.maximum(sparse.csr_matrix(row, shape=counts.shape))
         return counts
+
+
+def ranked(matches: Matches, lengths: np.ndarray) -> np.ndarray:
+    """The matches' rows by falling BM25 score. `lengths` are those of all the texts."""
+    # BM25 compares lengths only with their mean, so any unit serves: a last column makes them up.
+    rest = np.maximum(lengths - matches.counts.sum(axis=1, dtype=np.int64), 0)
+    counts = sparse.csr_matrix(np.column_stack([matches.counts, rest]), dtype=np.float32)
+    scores = bm25_weights(counts)[matches.rows, :-1].toarray().sum(axis=1)
+    return matches.rows[np.argsort(-scores, kind="stable")]
 
 
 def check_search(query: str, limit: int) -> None:

@@ -1,16 +1,24 @@
 // A report carries its data; the live page asks its server.
 
-import { fill } from "./common/dom.js";
-import { toast, toasts } from "./common/shell.js";
+import { h, redraw } from "./common/dom.js";
+import { failure, toastFailure, toasts } from "./common/messages.js";
 import { evaluationPage } from "./evaluation/page.js";
 import { groupsPage } from "./groups/page.js";
 import { ask } from "./groups/sources.js";
 
-addEventListener("unhandledrejection", ({ reason }) =>
-  toast(reason.message, { kind: "failed", seconds: 10 }),
-);
-document.body.append(toasts);
-
+addEventListener("unhandledrejection", ({ reason }) => toastFailure(reason.message));
 const embedded = document.getElementById("data");
-const data = embedded ? JSON.parse(embedded.textContent) : await ask("corpus");
-fill(document.body, null, data.page === "evaluation" ? evaluationPage(data) : groupsPage(data));
+
+async function start() {
+  redraw(document.body, h("p.empty", { role: "status" }, "Loading…"));
+  let data;
+  try {
+    data = embedded ? JSON.parse(embedded.textContent) : await ask("corpus");
+  } catch (error) {
+    return redraw(document.body, failure(error, start));
+  }
+  const page = data.page === "evaluation" ? evaluationPage(data) : await groupsPage(data);
+  redraw(document.body, page, toasts);
+}
+
+start();

@@ -1,5 +1,7 @@
 // Building elements. Strings only ever become text nodes, so a document cannot become markup.
 
+import { directionOf } from "./direction.js";
+
 export function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (value == null || value === false) continue;
@@ -11,12 +13,16 @@ export function fill(element, attributes, children) {
   return element;
 }
 
-/** h("p.note", {title: "..."}, "text", child). Null and false children are left out. */
+/** h("p.note", {title: "..."}, "text", child). Null and false children are left out.
+ * A `bdi`, or an element with dir "auto", takes the direction of its text's main script. */
 export function h(selector, attributes, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
   element.classList.add(...classes);
-  return fill(element, attributes, children);
+  fill(element, attributes, children);
+  if ((tag === "bdi" || element.dir === "auto") && element.textContent)
+    element.dir = directionOf(element.textContent);
+  return element;
 }
 
 export function svg(tag, attributes, ...children) {
@@ -35,6 +41,8 @@ const ICONS = {
   back: "M10 3 5 8l5 5",
   chevron: "M6 4l4 4-4 4",
   fit: "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4",
+  lasso:
+    "M8 2.5c3 0 5.5 1.6 5.5 3.75S11 10 8 10 2.5 8.4 2.5 6.25 5 2.5 8 2.5zM4.5 9.2c-.8 1.8.2 3.6 2 4.3",
   minus: "M3 8h10",
   plus: "M3 8h10M8 3v10",
   search: "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.5 10.5 14 14",

@@ -1,6 +1,8 @@
-// What every page has: the header, the theme switch, tabs, figures and messages.
+// What every page has: the header, the theme switch, tabs, figures and long lists.
 
-import { button, fill, h, iconButton, percent, redraw, svg } from "./dom.js";
+import { fill, h, iconButton, percent, redraw, svg } from "./dom.js";
+import { oneTabStop } from "./focus.js";
+import { failure } from "./messages.js";
 
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
@@ -85,40 +87,27 @@ export const noticeList = (notices) => notices.map((text) => h("p.notice", { dir
 export const meter = (share, colour) =>
   h("span.meter", { "--share": percent(share, 1), "--colour": colour });
 
-export const toasts = h("div.toasts", { role: "status" });
-
-/** Show a message for a while. Returns it, so that the caller can remove it sooner. */
-export function toast(message, { kind = "done", seconds = 4 } = {}) {
-  const element = h(`p.toast.${kind}`, null, message);
-  redraw(toasts, element);
-  if (seconds) setTimeout(() => element.remove(), 1000 * seconds);
-  return element;
-}
-
 /** A list that draws `PAGE` items at a time, and more as its end scrolls into view. */
 export function pagedList(items, draw, shownAtFirst = 0) {
   const PAGE = 40;
-  const list = h("ul.cards");
-  const more = button("Show more", () => extend(PAGE), { hidden: true });
-  const watcher = new IntersectionObserver(([end]) => end.isIntersecting && extend(PAGE));
+  const list = oneTabStop(h("ul.cards"));
+  const end = h("div.end");
+  const watcher = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && extend(PAGE));
   async function extend(count) {
     watcher.disconnect();
-    more.hidden = true;
+    redraw(end, h("p.muted", null, "Loading…"));
     const shown = list.childElementCount;
-    fill(list, null, await draw(items.slice(shown, shown + count)));
-    more.hidden = list.childElementCount >= items.length;
-    if (!more.hidden) watcher.observe(more);
+    try {
+      fill(list, null, await draw(items.slice(shown, shown + count)));
+    } catch (error) {
+      return redraw(
+        end,
+        failure(error, () => extend(count)),
+      );
+    }
+    end.hidden = list.childElementCount >= items.length;
+    if (!end.hidden) watcher.observe(end);
   }
   const ready = extend(Math.max(PAGE, shownAtFirst));
-  return { element: h("div.paged", { onkeydown: stepThroughCards }, list, more), ready };
-}
-
-export function stepThroughCards(event) {
-  const card = event.target.closest("li");
-  const next = { ArrowDown: card?.nextElementSibling, ArrowUp: card?.previousElementSibling }[
-    event.key
-  ];
-  if (!next) return;
-  event.preventDefault();
-  next.querySelector(".open")?.focus();
+  return { element: h("div.paged", null, list, end), ready };
 }

@@ -1,7 +1,8 @@
 // One mistake: the document, the labels missed and added, and what spoke for each.
 
 import { counted, h, percent, redraw } from "../common/dom.js";
-import { highlighted, passage, patternFor } from "../common/highlight.js";
+import { highlighted, passage } from "../common/highlight.js";
+import { fold, patternFor } from "../common/matching.js";
 
 const PASSAGE_LENGTH = 420;
 
@@ -13,11 +14,12 @@ export function mistakeCard(mistake, chosen, data) {
   );
   const helping = termsOf(missed, "for");
   const misleading = [...termsOf(added, "for"), ...termsOf(missed, "against")];
-  const pattern = patternFor([...helping, ...misleading], { whole: true });
-  const misleads = patternFor(misleading, { whole: true });
+  const pattern = patternFor([...helping, ...misleading]);
+  const misleads = patternFor(misleading);
   const marked = (text) =>
     highlighted(text, pattern).map((part) => {
-      const misled = misleads && part.textContent?.match(misleads)?.[0] === part.textContent;
+      const word = fold(part.textContent ?? "");
+      const misled = misleads && word.match(misleads)?.[0] === word;
       part.classList?.add(misled ? "wrong" : "right");
       return part;
     });

@@ -1,8 +1,8 @@
 // Every class's scores, with how often it was missed and added.
 
 import { h, number, percent } from "../common/dom.js";
+import { oneTabStop } from "../common/focus.js";
 import { meter } from "../common/shell.js";
-import { oneTabStop } from "./keys.js";
 
 export function classTable({ names, classes, multilabel }, choose) {
   const link = (choice, content, label) =>
@@ -49,5 +49,5 @@ export function classTable({ names, classes, multilabel }, choose) {
     ),
     h("tbody", null, [...classes.keys()].sort((a, b) => rank(a) - rank(b)).map(row)),
   );
-  return h("div.table-frame.scrolls", null, oneTabStop(table, "button"));
+  return h("div.table-frame.scrolls", null, oneTabStop(table));
 }

@@ -1,8 +1,8 @@
 // The commonest confusions, as lists that open their mistakes.
 
 import { button, fill, h, number, percent } from "../common/dom.js";
+import { oneTabStop } from "../common/focus.js";
 import { countOf, describe } from "./choice.js";
-import { oneTabStop } from "./keys.js";
 
 const SHOWN_AT_FIRST = 12;
 
@@ -49,7 +49,7 @@ function ranking(title, entries, data, choose) {
     "section.ranking",
     null,
     h("h2.eyebrow", null, title),
-    oneTabStop(list, "button"),
+    oneTabStop(list),
     entries.length > SHOWN_AT_FIRST && button(`Show all ${number(entries.length)}`, showAll),
   );
 }

@@ -1,7 +1,7 @@
 // The confusion matrix. Rows are true classes and columns predictions; each cell is a button.
 
 import { h, number, percent } from "../common/dom.js";
-import { oneTabStop } from "./keys.js";
+import { oneTabStop } from "../common/focus.js";
 
 const MOST_CLASSES = 100;
 
@@ -83,6 +83,6 @@ export function confusionView({ names, classes, cells }, choose) {
       "Choose a red cell to read those mistakes.",
       names.length > MOST_CLASSES && ` Only the ${MOST_CLASSES} most confused classes are drawn.`,
     ),
-    h("div.table-frame.scrolls", null, oneTabStop(table, "button")),
+    h("div.table-frame.scrolls", null, oneTabStop(table)),
   ];
 }

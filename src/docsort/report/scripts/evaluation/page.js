@@ -7,7 +7,6 @@ import { countOf, describe, errorsChosen, isEverything } from "./choice.js";
 import { classTable } from "./classes.js";
 import { commonestView } from "./commonest.js";
 import { confusionView } from "./confusion.js";
-import { oneTabStop } from "./keys.js";
 
 function listHeader(choice, held, data, choose) {
   const total = countOf(choice, data);
@@ -39,7 +38,6 @@ export function evaluationPage(data) {
     const card = (mistake) => mistakeCard(mistake, errorsChosen(mistake, choice), data);
     const cards = pagedList(mistakes, (some) => some.map(card));
     redraw(list, listHeader(choice, mistakes.length, data, choose), cards.element);
-    cards.ready.then(() => oneTabStop(cards.element, ".mistake"));
     list.scrollTop = 0;
     // On a phone the list is below the sheet.
     if (!isEverything(choice)) list.firstChild.scrollIntoView({ block: "start" });

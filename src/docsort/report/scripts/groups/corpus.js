@@ -1,41 +1,31 @@
 // The topics and the documents' places in them. A document is known by its position in `homes`.
 
 import { h } from "../common/dom.js";
+import { centreOf } from "../map/geometry.js";
+import { Colours } from "./colours.js";
 
-const PALETTE = [
-  "#4c7be8",
-  "#f08a3c",
-  "#22a884",
-  "#e2557b",
-  "#9468e0",
-  "#d4a617",
-  "#25a9d1",
-  "#7cb13a",
-  "#d9553f",
-  "#d267c9",
-  "#a9794f",
-  "#5a9aa0",
-  "#7f8ff4",
-  "#e8879c",
-  "#3f9448",
-  "#b5547f",
-  "#c27a12",
-  "#2f86b8",
-  "#a3a02c",
-  "#b48ad6",
-];
-export const GREY = "#8d95a3";
 export const NO_GROUP = -1;
 
 export class Corpus {
+  colours = new Colours();
+
   constructor(data) {
     Object.assign(this, data);
+    const { points = [], grid } = data.map ?? {};
+    this.xy = Float32Array.from(points, (value) => (value < 0 ? NaN : value / grid));
     this.setTopics(data);
   }
 
   /** Take the topics as they stand, at the start or after an edit. */
-  setTopics({ topics, homes, last_edit, revision, checked }) {
-    Object.assign(this, { homes, last_edit, revision, checked: new Set(checked) });
+  setTopics({ topics, homes, revision, versions, last_edit, last_undone, checked }) {
+    Object.assign(this, {
+      homes,
+      revision,
+      versions,
+      last_edit,
+      last_undone,
+      checked: new Set(checked),
+    });
     this.topics = new Map(topics.map((topic) => [topic.id, { ...topic, children: [] }]));
     this.roots = [];
     for (const topic of this.topics.values()) {
@@ -46,7 +36,6 @@ export class Corpus {
       topic.path = [];
       for (let step = topic; step; step = step.above) topic.path.unshift(step);
       topic.group = topic.path.find((step) => step.kind === "group");
-      topic.colour = topic.group ? PALETTE[topic.group.id % PALETTE.length] : GREY;
       topic.children.sort(largestFirst);
     }
     this.roots.sort(largestFirst);
@@ -54,6 +43,9 @@ export class Corpus {
       .filter(({ kind }) => kind === "group")
       .sort(largestFirst);
     this.gatherMembers();
+    for (const topic of this.topics.values()) topic.centre = centreOf(this.xy, topic.members);
+    this.colours.extend(this.groups);
+    for (const topic of this.topics.values()) topic.colour = this.colours.of(topic.group);
   }
 
   /** List each topic's documents, typical first. Groups that overlap arrive with theirs. */

@@ -1,8 +1,19 @@
 // How the groups merge, as a dendrogram whose branches open and close.
 
 import { button, counted, fill, h, icon, number, redraw, svg } from "../common/dom.js";
-import { GREY } from "./corpus.js";
+import { GREY } from "./colours.js";
 import { treeKeys } from "./tree.js";
+
+/** Up to about `most` round numbers from `low` to `high`. */
+function ticksBetween(low, high, most) {
+  const rough = (high - low) / Math.max(most, 1);
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
+  const first = Math.ceil(low / step);
+  const length = Math.floor(high / step) - first + 1;
+  if (!(length > 1)) return [...new Set([low, high])].map((end) => Number(end.toPrecision(3)));
+  return Array.from({ length }, (_, at) => Number(((first + at) * step).toPrecision(12)));
+}
 
 export function dendrogramView(store) {
   const ROW = 28;
@@ -14,6 +25,8 @@ export function dendrogramView(store) {
     .map((branch) => branch.height);
   const [lowest, highest] = [Math.min(...heights), Math.max(...heights)];
   const chart = h("div.chart");
+  const axis = h("div.axis", { role: "img", "aria-label": "The height at which branches join" });
+  const xOf = (height, span) => 12 + ((span - 44) * (highest - height)) / (highest - lowest || 1);
 
   function toggle(branch) {
     if (branch.children.length && !closed.delete(branch)) closed.add(branch);
@@ -30,9 +43,7 @@ export function dendrogramView(store) {
       const branch = branches[place.index];
       place.branch = branch;
       place.isEnd = !branch.children.length || closed.has(branch);
-      place.x = place.isEnd
-        ? span
-        : 12 + ((span - 44) * (highest - branch.height)) / (highest - lowest || 1);
+      place.x = place.isEnd ? span : xOf(branch.height, span);
       if (place.isEnd) place.y = ROW * (rows++ + 0.5);
       place.below = (place.isEnd ? [] : branch.children).map((index) => ({
         index,
@@ -90,9 +101,18 @@ export function dendrogramView(store) {
         }),
       ),
     );
+    const ticks = ticksBetween(lowest, highest, span / 70);
+    const rules = ticks.map((tick) =>
+      svg("path", { class: "rule", d: `M${xOf(tick, span)} 0V${height}` }),
+    );
+    redraw(
+      axis,
+      ticks.map((tick) => h("span.tick", { "--x": `${xOf(tick, span)}px` }, tick)),
+      h("span.title", { "--x": `${span}px` }, "Height of the join"),
+    );
     redraw(
       chart,
-      svg("svg", { class: "lines", width: span, height, "aria-hidden": "true" }, lines),
+      svg("svg", { class: "lines", width: span, height, "aria-hidden": "true" }, rules, lines),
       placed.map(node),
     );
   }
@@ -123,7 +143,7 @@ export function dendrogramView(store) {
         button("Groups only", () => closeOnly((branch) => branch.closed)),
       ),
     ),
-    chart,
+    h("div", null, axis, chart),
   );
   new ResizeObserver(draw).observe(element);
   store.watch(["topic", "revision"], draw);

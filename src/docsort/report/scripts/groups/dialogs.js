@@ -1,14 +1,19 @@
 // Asking the user for a name, a number or a group.
 
 import { button, h, icon, number, redraw } from "../common/dom.js";
-import { stepThroughCards } from "../common/shell.js";
+import { oneTabStop } from "../common/focus.js";
+import { fold } from "../common/matching.js";
 import { swatch } from "./corpus.js";
 
 /** Show a form. Resolves to the value of the button that sent it, or "" if it was dismissed. */
 export function showDialog(title, fields, confirm) {
   const dialog = h(
     "dialog",
-    { "aria-label": title },
+    // A held Enter key would go on to press whatever has the focus next.
+    {
+      "aria-label": title,
+      onkeydown: (event) => event.repeat && event.key === "Enter" && event.preventDefault(),
+    },
     h(
       "form",
       { method: "dialog" },
@@ -48,12 +53,28 @@ export async function askForGroup(title, groups, { allowNew = false } = {}) {
     "aria-label": label,
     placeholder: label,
     oninput: draw,
+    onkeydown,
   });
-  const choices = h("ul.choices", { onkeydown: stepThroughCards });
+  const choices = oneTabStop(h("ul.choices"));
+  let meant = null; // The choice that Enter makes, if what was typed leaves no doubt.
+
+  function onkeydown(event) {
+    if (event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;
+    event.preventDefault();
+    if (event.key === "Enter" && event.repeat) return;
+    if (event.key === "Enter" && meant) meant.click();
+    else if (event.key === "ArrowDown" || input.value.trim())
+      choices.querySelector("button")?.focus();
+  }
+
   function draw() {
-    const typed = input.value.trim();
-    const matching = groups.filter(({ name }) => name.toLowerCase().includes(typed.toLowerCase()));
-    const isNew = allowNew && typed && !groups.some(({ name }) => name === typed);
+    const typed = input.value.trim().replace(/\s+/g, " ");
+    const closeness = ({ name }) => (name === typed) + (fold(name) === fold(typed));
+    const matching = groups
+      .filter(({ name }) => fold(name).includes(fold(typed)))
+      .sort((a, b) => closeness(b) - closeness(a));
+    const [best = 0, second = 0] = matching.map(closeness);
+    const isNew = allowNew && typed && !best;
     const choice = (value, ...content) =>
       h("li", null, h("button.row.open", { value: JSON.stringify(value) }, content));
     redraw(
@@ -68,6 +89,9 @@ export async function askForGroup(title, groups, { allowNew = false } = {}) {
       ),
       isNew && choice({ name: typed }, icon("plus"), h("span.name", null, `New group “${typed}”`)),
     );
+    const isClear = best > second || (typed && choices.childElementCount === 1);
+    meant = isClear ? choices.querySelector("button") : null;
+    meant?.classList.add("meant");
   }
   draw();
   return JSON.parse((await showDialog(title, [input, choices])) || "null");

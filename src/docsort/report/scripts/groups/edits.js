@@ -1,38 +1,33 @@
 // The explorer's edits. The server saves each one, then answers with the topics as they now stand.
 
-import { button, counted, h, number } from "../common/dom.js";
-import { toast } from "../common/shell.js";
+import { button, counted, h } from "../common/dom.js";
+import { toast } from "../common/messages.js";
 import { NO_GROUP } from "./corpus.js";
 import { askFor, askForGroup, showDialog } from "./dialogs.js";
 import { ask, download } from "./sources.js";
+import { adopt, attempt, attemptAfterEdits, inTurn } from "./sync.js";
 
-export async function whileBusy(message, work) {
-  const shown = toast(message, { kind: "busy", seconds: 0 });
-  try {
-    return await work;
-  } finally {
-    shown.remove();
-  }
-}
-
-let latestEdit = Promise.resolve();
-
-/** Edits made in quick succession wait their turn, since each must name the last one's revision. */
-export function edit(store, action, details) {
-  const send = () => sendEdit(store, action, details);
-  latestEdit = latestEdit.then(send, send);
-  return latestEdit;
-}
-
-async function sendEdit(store, action, details) {
+/** Make an edit. `saved` is called once it is on disk, which may be at a second try. */
+export function edit(store, action, details, saved) {
   const { corpus } = store;
-  const undone = corpus.last_edit;
-  const topics = await whileBusy("Saving…", ask(action, { ...details, revision: corpus.revision }));
-  corpus.setTopics(topics);
-  store.picked.clear();
-  store.update({ revision: corpus.revision, topic: store.topic?.id ?? null });
-  toast(action === "undo" ? `Undone: ${undone}` : `Saved: ${corpus.last_edit}`);
+  return inTurn(async () => {
+    const { last_edit, last_undone } = corpus;
+    if ((action === "undo" && !last_edit) || (action === "redo" && !last_undone)) return;
+    const state = await attempt(store, (revision) => ask(action, { ...details, revision }), {
+      busy: "Saving…",
+      failed: "Not saved.",
+      retry: () => edit(store, action, details, saved),
+    });
+    if (!state) return;
+    for (const row of details.rows ?? []) store.picked.delete(row);
+    await adopt(store, state);
+    toast(action === "undo" ? `Undone: ${last_edit}` : `Saved: ${state.last_edit}`);
+    saved?.();
+  });
 }
+
+export const undoEdit = (store) => edit(store, "undo", {});
+export const redoEdit = (store) => edit(store, "redo", {});
 
 async function renameTopic(store, topic) {
   const name = await askFor("Rename", "Name", { value: topic.name, maxlength: 200 }, "Rename");
@@ -40,11 +35,11 @@ async function renameTopic(store, topic) {
 }
 
 async function mergeGroup(store, group) {
-  const others = store.corpus.groups.filter((other) => other !== group);
+  const others = store.corpus.groups.filter((other) => other.id !== group.id);
   const chosen = await askForGroup(`Merge “${group.name}” into`, others);
   if (!chosen) return;
-  await edit(store, "merge", { group: group.id, into: chosen.group });
-  store.openTopic(chosen.group);
+  const follow = () => store.go({ topic: chosen.group }, { replace: true });
+  await edit(store, "merge", { group: group.id, into: chosen.group }, follow);
 }
 
 async function splitGroup(store, group) {
@@ -59,32 +54,28 @@ export async function moveDocuments(store, rows) {
   if (chosen) await edit(store, "move", { rows, ...chosen });
 }
 
-export async function undoEdit(store) {
-  if (store.corpus.last_edit) await edit(store, "undo", {});
+/** Download what the server makes of the groups that the page shows. */
+export function saveFile(store, path, name) {
+  return attemptAfterEdits(store, (revision) => download(path, { revision }, name), {
+    busy: "Writing…",
+    failed: "Not downloaded.",
+    retry: () => saveFile(store, path, name),
+  });
 }
 
 async function exportLabels(store) {
   const formats = { csv: "CSV", xlsx: "Excel workbook", jsonl: "JSON Lines", parquet: "Parquet" };
-  const menu = h(
-    "select.field",
-    null,
-    Object.entries(formats).map(([value, name]) => h("option", { value }, name)),
-  );
-  const about = h(
-    "p.muted",
-    null,
-    "Every row and column of the input, with cluster and cluster_label as they stand now.",
-  );
-  if (
-    !(await showDialog("Export the labels", [about, h("label", null, "Format", menu)], "Download"))
-  )
-    return;
-  await whileBusy(
-    "Writing…",
-    download(`export/${menu.value}`, `${store.corpus.stem}-groups.${menu.value}`),
-  );
+  const options = Object.entries(formats).map(([value, name]) => h("option", { value }, name));
+  const menu = h("select.field", null, options);
+  const fields = [
+    h("p.muted", null, "Every row and column of the input, with its group as it stands now."),
+    h("label", null, "Format", menu),
+  ];
+  if (await showDialog("Export the labels", fields, "Download"))
+    await saveFile(store, `export/${menu.value}`, `${store.corpus.stem}-groups.${menu.value}`);
 }
 
+/** The edits that act on a whole topic. */
 export function topicActions(store, topic) {
   if (topic.id === NO_GROUP) return null;
   const action = (label, run) => button(label, () => run(store, topic), { "data-key": run.name });
@@ -98,42 +89,11 @@ export function topicActions(store, topic) {
 
 export function editControls(store) {
   const undo = button("Undo", () => undoEdit(store));
+  const redo = button("Redo", () => redoEdit(store));
   store.watch(["revision"], () => {
-    undo.disabled = !store.corpus.last_edit;
-    undo.title = store.corpus.last_edit ?? "Nothing to undo";
+    const { last_edit, last_undone } = store.corpus;
+    Object.assign(undo, { disabled: !last_edit, title: last_edit ?? "Nothing to undo" });
+    Object.assign(redo, { disabled: !last_undone, title: last_undone ?? "Nothing to redo" });
   });
-  return [undo, button("Export…", () => exportLabels(store))];
-}
-
-/** Tick boxes for a list of documents, and the controls that move the ticked ones. */
-export function documentPicker(store, rows) {
-  const { picked } = store;
-  const boxes = new Map();
-  const move = button("", () => moveDocuments(store, [...picked]));
-  const all = h("input", { type: "checkbox", onchange: () => pick(rows, all.checked) });
-  function pick(some, wanted) {
-    for (const row of some) wanted ? picked.add(row) : picked.delete(row);
-    for (const [row, box] of boxes) box.checked = picked.has(row);
-    all.checked = rows.length > 0 && rows.every((row) => picked.has(row));
-    move.hidden = !picked.size;
-    move.textContent = `Move ${number(picked.size)}…`;
-  }
-  picked.clear();
-  pick([]);
-  return {
-    controls: h("span.actions", null, h("label.inline", null, all, "Select all"), move),
-    box(row) {
-      const onchange = (event) => pick([row], event.target.checked);
-      boxes.set(
-        row,
-        h("input", {
-          type: "checkbox",
-          "aria-label": "Select this document",
-          checked: picked.has(row),
-          onchange,
-        }),
-      );
-      return boxes.get(row);
-    },
-  };
+  return [undo, redo, button("Export…", () => exportLabels(store))];
 }

@@ -1,10 +1,12 @@
 // The chosen topic or search: its name, terms and documents.
 
 import { counted, h, number, percent, redraw } from "../common/dom.js";
+import { oneTabStop } from "../common/focus.js";
 import { highlighted, passage } from "../common/highlight.js";
 import { noticeList, pagedList } from "../common/shell.js";
 import { swatch } from "./corpus.js";
-import { documentPicker, topicActions } from "./edits.js";
+import { topicActions } from "./edits.js";
+import { documentPicker } from "./picker.js";
 import { SELECTION } from "./store.js";
 
 export function groupTag(topic) {
@@ -21,7 +23,7 @@ export function documentCard(store, item, { pattern, before, after, showGroup = 
     before,
     h(
       "button.open",
-      { "data-key": `row-${item.row}`, onclick: () => store.go({ document: item.row }) },
+      { "data-key": `row-${item.row}`, onclick: () => store.openDocument(item.row) },
       item.title && h("strong", { dir: "auto" }, highlighted(item.title, pattern)),
       h("span.excerpt", { dir: "auto" }, highlighted(text, pattern)),
       h(
@@ -48,6 +50,17 @@ export function breadcrumbs(store, topics) {
   );
 }
 
+/** How a search was widened, when it found nothing as typed. */
+function searchNotices({ rows, forms, partial, has_all }) {
+  if (!rows.length) return [];
+  const inPart = (word) =>
+    `No document has “${word}” itself, so ${forms.includes(`${word}*`) ? "words that begin with it" : "parts of it"} count.`;
+  return [
+    ...partial.map(inPart),
+    !has_all && "No document has all these words. These have some of them.",
+  ].filter(Boolean);
+}
+
 function selectionHeading(store, count) {
   const { corpus, topic } = store;
   const { hits, subset } = store.state;
@@ -55,7 +68,15 @@ function selectionHeading(store, count) {
   const size = topic?.size ?? corpus.size;
   const summary =
     hits || subset
-      ? [counted(count, hits ? "matching document" : "document")]
+      ? [
+          counted(count, hits ? "matching document" : "document"),
+          hits?.rows.length > count &&
+            h(
+              "button.link",
+              { onclick: () => store.openTopic(null) },
+              `${number(hits.rows.length)} in all`,
+            ),
+        ]
       : [
           counted(size, "document"),
           topic && `${percent(size / corpus.size, 1)} of all`,
@@ -72,39 +93,51 @@ function selectionHeading(store, count) {
     null,
     (topic || subset) && breadcrumbs(store, topic?.path.slice(0, -1) ?? []),
     h("h2", null, topic?.group && swatch(topic), h("bdi", null, name)),
-    h("p.muted", null, summary.filter(Boolean).join(" · ")),
-    topic?.terms.length > 0 && h("p.chips", { "aria-label": "Key terms" }, topic.terms.map(term)),
-    topic && corpus.live && topicActions(store, topic),
-    !topic && !subset && noticeList(hits?.notices ?? corpus.sampling),
+    h(
+      "p.muted",
+      null,
+      summary
+        .filter(Boolean)
+        .flatMap((part) => [" · ", part])
+        .slice(1),
+    ),
+    topic?.terms.length > 0 &&
+      oneTabStop(h("p.chips", { "aria-label": "Key terms" }, topic.terms.map(term))),
+    // These act on the whole topic, so they never stand above a part of it.
+    topic && corpus.live && !hits && !subset && topicActions(store, topic),
+    hits && noticeList(searchNotices(hits)),
+    (hits || !(topic || subset)) && noticeList(corpus.sampling),
   );
 }
 
-function sortMenu(store) {
-  const { hits, sort } = store.state;
-  const choices = {
-    typical: hits && store.corpus.live ? "Best match" : "Most typical",
-    reversed: hits && store.corpus.live ? "Weakest match" : "Least typical",
-    input: "File order",
-    ...(store.corpus.times_cited && { cited: "Most cited" }),
-  };
-  const onchange = (event) => store.update({ sort: event.target.value });
+/** The orders that the list can take just now, the default first. */
+function ordersOf(store) {
+  const { live, times_cited: cited } = store.corpus;
+  const { hits } = store.state;
+  const sorted = (compare) => () => store.rows.sort(compare);
+  return [
+    live && hits && { name: "best", label: "Best match", rows: () => store.narrow(hits.rows) },
+    { name: "typical", label: "Most typical", rows: () => store.rows },
+    { name: "untypical", label: "Least typical", rows: () => store.rows.reverse() },
+    { name: "file", label: "File order", rows: sorted((a, b) => a - b) },
+    cited && { name: "cited", label: "Most cited", rows: sorted((a, b) => cited[b] - cited[a]) },
+  ].filter(Boolean);
+}
+
+function chosenOrder(store) {
+  const orders = ordersOf(store);
+  return orders.find(({ name }) => name === store.state.order) ?? orders[0];
+}
+
+function orderMenu(store, chosen) {
+  const onchange = (event) => store.go({ order: event.target.value });
   return h(
     "select.plain",
-    { "aria-label": "Order", "data-key": "sort", onchange },
-    Object.entries(choices).map(([value, label]) =>
-      h("option", { value, selected: value === sort }, label),
+    { "aria-label": "Order", "data-key": "order", onchange },
+    ordersOf(store).map(({ name, label }) =>
+      h("option", { value: name, selected: name === chosen }, label),
     ),
   );
-}
-
-function sortedRows(store) {
-  const { rows, corpus } = store;
-  return {
-    typical: () => rows,
-    reversed: () => rows.toReversed(),
-    input: () => rows.toSorted((a, b) => a - b),
-    cited: () => rows.toSorted((a, b) => corpus.times_cited[b] - corpus.times_cited[a]),
-  }[store.state.sort]();
 }
 
 export function documentList(store) {
@@ -112,14 +145,12 @@ export function documentList(store) {
   let latest;
 
   async function draw({ keepPlace }) {
-    const rows = sortedRows(store);
+    const order = chosenOrder(store);
+    const rows = order.rows();
     const picker = store.corpus.live ? documentPicker(store, rows) : null;
     const options = { pattern: store.pattern, showGroup: !store.topic?.group };
     const cards = async (some) => {
-      const items = await store.source.excerpts(
-        some,
-        store.state.hits?.marks.join(" ").slice(0, 500),
-      );
+      const items = await store.source.excerpts(some, { whole: Boolean(options.pattern) });
       return items.map((item) =>
         documentCard(store, item, { ...options, before: picker?.box(item.row) }),
       );
@@ -137,7 +168,7 @@ export function documentList(store) {
         "div.toolbar",
         null,
         picker?.controls ?? h("span.eyebrow", null, "Documents"),
-        sortMenu(store),
+        orderMenu(store, order.name),
       ),
       rows.length ? list.element : h("p.empty", null, "No document matches."),
     );
@@ -145,7 +176,7 @@ export function documentList(store) {
   }
 
   let revision = store.state.revision;
-  store.watch([...SELECTION, "sort"], (state) => {
+  store.watch([...SELECTION, "order"], (state) => {
     draw({ keepPlace: revision !== state.revision });
     revision = state.revision;
   });

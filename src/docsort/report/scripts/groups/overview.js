@@ -1,12 +1,13 @@
 // The pages that sum up: every group at a glance, and the quality figures.
 
 import { h, number, redraw } from "../common/dom.js";
+import { oneTabStop } from "../common/focus.js";
 import { figureTiles, meter, noticeList } from "../common/shell.js";
 
 export function groupsView(store) {
   const { corpus } = store;
   const element = h("div.sheet.scrolls");
-  const tile = (group) =>
+  const tile = ({ group, count }, most) =>
     h(
       "button.tile",
       {
@@ -18,14 +19,29 @@ export function groupsView(store) {
         "span.line",
         null,
         h("strong", { dir: "auto" }, group.name),
-        h("span.count", null, number(group.size)),
+        h(
+          "span.count",
+          null,
+          store.state.hits ? `${number(count)} of ${number(group.size)}` : number(count),
+        ),
       ),
-      meter(group.size / corpus.groups[0].size, group.colour),
+      meter(count / most, group.colour),
       h("span.muted", { dir: "auto" }, group.terms.slice(0, 8).join(", ")),
     );
-  store.watch(["topic", "revision"], () =>
-    redraw(element, h("div.tiles", null, corpus.groups.map(tile))),
-  );
+  const tiles = oneTabStop(h("div.tiles"));
+  element.append(tiles);
+  store.watch(["topic", "hits", "revision"], () => {
+    const countOf = store.counter;
+    const shown = corpus.groups
+      .map((group) => ({ group, count: countOf(group) }))
+      .filter(({ count }) => count)
+      .sort((a, b) => b.count - a.count);
+    redraw(
+      tiles,
+      shown.map((one) => tile(one, shown[0].count)),
+      !shown.length && h("p.muted", null, "No group to show."),
+    );
+  });
   return element;
 }
 

@@ -5,18 +5,22 @@ import { pageHeader, tabbed } from "../common/shell.js";
 import { DocumentMap } from "../map/map.js";
 import { Corpus } from "./corpus.js";
 import { dendrogramView } from "./dendrogram.js";
-import { editControls, undoEdit } from "./edits.js";
+import { editControls, redoEdit, undoEdit } from "./edits.js";
 import { documentList } from "./list.js";
 import { groupsView, qualityView } from "./overview.js";
 import { documentReader } from "./reader.js";
 import { reviewView } from "./review.js";
 import { fileSource, liveSource } from "./sources.js";
 import { Store } from "./store.js";
+import { catchUp, inTurn } from "./sync.js";
 import { sidebar } from "./tree.js";
+
+const NARROW = matchMedia("(max-width: 740px)"); // As in the styles.
 
 function searchBox(store) {
   const label = store.corpus.live ? "Search the documents" : "Filter the documents";
-  let timer;
+  let timer = null;
+  let typedPlace; // Where the last keystroke led. Typing on from there adds no step for Back.
   const input = h("input", {
     type: "search",
     dir: "auto",
@@ -25,42 +29,54 @@ function searchBox(store) {
     "aria-label": label,
     oninput() {
       clearTimeout(timer);
-      timer = setTimeout(() => run({ topic: null }), 140);
+      timer = setTimeout(run, 140);
     },
+    onkeydown: (event) => event.key === "Enter" && store.dispatchEvent(new Event("choose")),
   });
-  async function run(changes) {
+  function run() {
+    timer = null;
     const query = input.value.trim();
-    const hits = query ? { query, ...(await store.source.search(query)) } : null;
-    if (query === input.value.trim())
-      store.update({ hits, subset: null, document: null, ...changes });
+    if (query === (store.place.search ?? "")) return;
+    store.search(query, { replace: Boolean(query) && store.place === typedPlace });
+    typedPlace = query && store.place;
   }
-  store.search = (query) => {
-    input.value = query;
-    return run();
-  };
+  store.watch(["search"], ({ search }) => {
+    if (timer === null && input.value.trim() !== search) input.value = search ?? "";
+  });
   return h("label.search", null, icon("search"), input, h("kbd", null, "/"));
 }
 
 function shortcuts(store, event) {
-  if (document.querySelector("dialog")) return;
-  const typing = event.target.matches("input[type=search]");
+  if (document.querySelector("dialog") || event.target.matches("input[type=search]")) return;
   const { document: open, subset, hits } = store.state;
-  if (event.key === "Escape" && !typing) {
-    if (open !== null) store.go({ document: null });
-    else if (subset) store.update({ subset: null });
+  const command = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
+  if (event.key === "Escape") {
+    if (open !== null) store.openDocument(null);
+    else if (subset) store.go({ theme: null, area: null });
     else if (hits) store.search("");
-    else store.openTopic(null);
-  } else if (event.key === "/" && !typing) {
+    else store.go({ topic: null });
+  } else if (event.key === "/") {
     event.preventDefault();
     document.querySelector(".search input").select();
-  } else if (event.key === "z" && (event.ctrlKey || event.metaKey) && !typing) {
-    undoEdit(store);
+  } else if (store.corpus.live && (command === "z" || command === "y")) {
+    event.preventDefault();
+    // One step a press, so that a held key cannot run through every edit.
+    if (!event.repeat) (command === "y" || event.shiftKey ? redoEdit : undoEdit)(store);
   }
 }
 
-export function groupsPage(data) {
+/** On coming back to this tab, show what another has saved meanwhile. */
+function followOtherTabs(store) {
+  addEventListener("focus", () => {
+    // An open dialog is about the groups as they were. A failure shows at the next request.
+    if (!document.querySelector("dialog")) inTurn(() => catchUp(store).catch(() => null));
+  });
+}
+
+export async function groupsPage(data) {
   const corpus = new Corpus(data);
-  const store = new Store(corpus, corpus.live ? liveSource : fileSource(corpus.documents));
+  const store = new Store(corpus, corpus.live ? liveSource : fileSource(corpus));
+  await store.refresh();
   const views = {
     ...(corpus.map && { Map: new DocumentMap(store).element }),
     Groups: groupsView(store),
@@ -68,9 +84,10 @@ export function groupsPage(data) {
     Quality: qualityView(store),
     ...(corpus.live && { Review: reviewView(store) }),
   };
-  const stage = tabbed(views, (view) => store.update({ view }));
-  store.update({ view: Object.keys(views)[0] });
-  store.watch(["view"], ({ view }) => stage.show(view));
+  const stage = tabbed(views, (view) => store.go({ view }));
+  store.watch(["view"], ({ view }) =>
+    stage.show(Object.hasOwn(views, view) ? view : Object.keys(views)[0]),
+  );
 
   const facts = h("p.muted");
   store.watch(["revision"], () => {
@@ -81,15 +98,17 @@ export function groupsPage(data) {
     ].join(" · ");
   });
   addEventListener("keydown", (event) => shortcuts(store, event));
+  if (corpus.live) followOtherTabs(store);
   const list = documentList(store);
+  const panel = h(
+    "section.panel",
+    { "aria-label": "Documents" },
+    list,
+    documentReader(store, list),
+  );
+  store.addEventListener("choose", () => NARROW.matches && panel.scrollIntoView());
   return [
     pageHeader(corpus.title, facts, searchBox(store), corpus.live && editControls(store)),
-    h(
-      "main.browser",
-      null,
-      sidebar(store),
-      h("section.panel", { "aria-label": "Documents" }, list, documentReader(store, list)),
-      stage.element,
-    ),
+    h("main.browser", null, sidebar(store), panel, stage.element),
   ];
 }

@@ -2,6 +2,7 @@
 
 import { button, counted, h, icon, number, redraw } from "../common/dom.js";
 import { highlighted } from "../common/highlight.js";
+import { failure } from "../common/messages.js";
 import { pagedList } from "../common/shell.js";
 import { moveDocuments } from "./edits.js";
 import { breadcrumbs, documentCard } from "./list.js";
@@ -10,12 +11,27 @@ export function documentReader(store, list) {
   const { corpus } = store;
   const element = h("article.reader.scrolls", { tabindex: -1, "aria-label": "Document" });
   let opener;
+  let shownRow = null;
 
   function related(heading, rows) {
     if (!rows?.length) return null;
     const cards = async (some) =>
       (await store.source.excerpts(some)).map((item) => documentCard(store, item));
     return [h("h3.eyebrow.toolbar", null, heading), pagedList(rows, cards).element];
+  }
+
+  function toolbar(row) {
+    return h(
+      "div.toolbar",
+      null,
+      h(
+        "button.link",
+        { onclick: () => store.openDocument(null) },
+        icon("back"),
+        "Back to the list",
+      ),
+      corpus.live && button("Move…", () => moveDocuments(store, [row]), { "data-key": "move" }),
+    );
   }
 
   function content(item) {
@@ -25,18 +41,7 @@ export function documentReader(store, list) {
       item.label && `label ${item.label}`,
     ];
     return [
-      h(
-        "div.toolbar",
-        null,
-        h(
-          "button.link",
-          { onclick: () => store.go({ document: null }) },
-          icon("back"),
-          "Back to the list",
-        ),
-        corpus.live &&
-          button("Move…", () => moveDocuments(store, [item.row]), { "data-key": "move" }),
-      ),
+      toolbar(item.row),
       h(
         "div.about",
         null,
@@ -53,17 +58,39 @@ export function documentReader(store, list) {
     ];
   }
 
-  store.watch(["document", "revision"], async ({ document: row }) => {
-    const item = row === null ? null : await store.source.document(row);
-    if (row !== store.state.document) return;
+  function close() {
     const hadFocus = element.contains(document.activeElement);
-    if (element.hidden) opener = document.activeElement;
-    element.hidden = !item;
-    list.inert = Boolean(item);
-    if (!item) return hadFocus && opener?.focus({ preventScroll: true });
-    redraw(element, content(item));
+    shownRow = null;
+    element.hidden = true;
+    list.inert = false;
+    if (hadFocus) opener?.focus({ preventScroll: true });
+  }
+
+  function scrollToMatch() {
     element.scrollTop = 0;
+    const mark = element.querySelector(".about mark");
+    const depth = mark ? mark.getBoundingClientRect().top - element.getBoundingClientRect().top : 0;
+    if (depth > 0.8 * element.clientHeight) element.scrollTop = depth - element.clientHeight / 3;
+  }
+
+  async function open(row) {
+    const failed = (error) => [toolbar(row), failure(error, () => open(row))];
+    const children = await store.source.document(row).then(content, failed);
+    if (row !== store.state.document) return;
+    if (element.hidden) opener = document.activeElement;
+    element.hidden = false;
+    list.inert = true;
+    redraw(element, children);
+    if (row === shownRow) return; // After an edit, the reader keeps its place.
+    shownRow = row;
+    // A page that opens at a document has no layout until it is first drawn.
+    requestAnimationFrame(scrollToMatch);
     element.focus();
-  });
+  }
+
+  element.hidden = true;
+  store.watch(["document", "hits", "revision"], ({ document: row }) =>
+    row === null ? close() : open(row),
+  );
   return element;
 }

@@ -2,9 +2,10 @@
 
 import { button, h, percent, redraw } from "../common/dom.js";
 import { noticeList, pagedList } from "../common/shell.js";
-import { edit, moveDocuments, whileBusy } from "./edits.js";
+import { edit, moveDocuments, saveFile } from "./edits.js";
 import { documentCard, groupTag } from "./list.js";
-import { ask, download } from "./sources.js";
+import { ask } from "./sources.js";
+import { attemptAfterEdits } from "./sync.js";
 
 export function reviewView(store) {
   const { corpus } = store;
@@ -12,16 +13,21 @@ export function reviewView(store) {
   const queue = h("div.queue");
   const element = h("div.sheet.scrolls", null, summary, queue);
   let review = null;
+  let isTraining = false;
 
-  async function train(event) {
-    const { currentTarget: control } = event;
-    control.disabled = true;
-    try {
-      review = await whileBusy("Training…", ask("train", {}));
-    } finally {
-      control.disabled = false;
-    }
+  async function train() {
+    isTraining = true;
     drawSummary();
+    const messages = { busy: "Training…", failed: "Not trained.", retry: train };
+    const trained = await attemptAfterEdits(
+      store,
+      (revision) => ask("train", { revision }),
+      messages,
+    );
+    isTraining = false;
+    review = trained ?? review;
+    drawSummary();
+    if (!trained) return;
     const doubts = async (some) => {
       const items = await store.source.excerpts(some.map(({ row }) => row));
       return items.map((item, at) => doubtCard(item, some[at]));
@@ -33,16 +39,18 @@ export function reviewView(store) {
     );
   }
 
+  /** Whether a group is still the one that the model learned, and not since split or merged. */
+  const wasSeen = (id) => id in corpus.versions && corpus.versions[id] === review.versions[id];
+
   function doubtCard(item, doubt) {
     const choices = h("div.actions");
     const card = documentCard(store, item, { after: choices, showGroup: false });
-    async function settle(group) {
-      await edit(store, "move", { rows: [item.row], group: group.id });
-      card.nextElementSibling?.querySelector(".actions button")?.focus();
-    }
+    const focusNext = () => card.nextElementSibling?.querySelector(".actions button")?.focus();
+    const settle = (group) => edit(store, "move", { rows: [item.row], group: group.id }, focusNext);
     card.addEventListener("refresh", () => {
       const current = corpus.groupOf(item.row);
-      const guess = corpus.topics.get(doubt.predicted);
+      const isJudged = wasSeen(doubt.predicted) && (!current.group || wasSeen(current.id));
+      const guess = isJudged && corpus.topics.get(doubt.predicted);
       const choice = (verb, group) => button([verb, groupTag(group)], () => settle(group));
       const settled = corpus.checked.has(item.row);
       card.classList.toggle("settled", settled);
@@ -59,7 +67,9 @@ export function reviewView(store) {
                 null,
                 guess
                   ? `${percent(doubt.confidence)} sure of ${guess === current ? "this" : "the move"}`
-                  : "no guess",
+                  : doubt.predicted === null
+                    ? "no guess"
+                    : "Its groups have changed: train again",
               ),
             ],
       );
@@ -69,7 +79,7 @@ export function reviewView(store) {
   }
 
   function drawSummary() {
-    const saveModel = () => whileBusy("Writing…", download("model", `${corpus.stem}.model`));
+    const saveModel = () => saveFile(store, "model", `${corpus.stem}.model`);
     redraw(
       summary,
       h("h2", null, "Teach a classifier these groups"),
@@ -86,7 +96,11 @@ export function reviewView(store) {
       h(
         "p.actions",
         null,
-        h("button.button.primary", { onclick: train }, review ? "Train again" : "Train"),
+        h(
+          "button.button.primary",
+          { onclick: train, disabled: isTraining },
+          review ? "Train again" : "Train",
+        ),
         review && button("Download the model", saveModel),
       ),
       noticeList(review?.notices ?? []),

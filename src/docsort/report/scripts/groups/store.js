@@ -1,25 +1,33 @@
-// What the user is looking at. Views watch the parts of it that they draw.
+// What the user is looking at. It all follows from the address, and views watch the parts they draw.
 
-import { patternFor } from "../common/highlight.js";
+import { onAddressChange, readAddress, writeAddress } from "../common/address.js";
+import { patternFor } from "../common/matching.js";
+import { toastFailure } from "../common/messages.js";
+import { rowsInArea } from "../map/area.js";
 
-export class Store {
+/** The parts of the state that decide `Store.rows`. */
+export const SELECTION = ["topic", "hits", "subset", "revision"];
+
+export class Store extends EventTarget {
+  /** The address's fields: view, topic, search, theme, area, order, document, and any of a view's. */
+  place = readAddress();
+  /** Those fields as strings, but for the ones below, which are checked and looked up. */
   state = {
-    view: null, // the tab shown
     topic: null, // id of the chosen topic
-    hits: null, // {query, rows, themes, marks} of the current search
+    hits: null, // {query, rows, themes, pattern, ...} of the current search
     subset: null, // {name, rows}: a theme of the hits, or an area of the map
-    document: null, // the open document
-    sort: "typical",
-    revision: 0,
+    document: null, // row of the open document
   };
   watchers = [];
   picked = new Set(); // documents ticked for moving
 
   constructor(corpus, source) {
+    super();
     Object.assign(this, { corpus, source });
-    addEventListener("popstate", (event) =>
-      this.update(event.state ?? { topic: null, document: null }),
-    );
+    onAddressChange(() => {
+      this.place = readAddress();
+      this.refresh();
+    });
   }
 
   /** Call `draw` now, and whenever one of the named parts of the state changes. */
@@ -28,42 +36,105 @@ export class Store {
     draw(this.state);
   }
 
-  update(changes) {
-    const changed = Object.keys(changes).filter((part) => changes[part] !== this.state[part]);
-    Object.assign(this.state, changes);
-    for (const { parts, draw } of this.watchers) {
-      if (parts.some((part) => changed.includes(part))) draw(this.state);
+  /** Change fields of the address, and show the result. Unless `replace`, Back undoes it. */
+  go(changes, options) {
+    this.place = { ...this.place, ...changes };
+    writeAddress(this.place, options);
+    return this.refresh();
+  }
+
+  /** Go to another list of documents, which a narrow window then brings into view. */
+  async choose(changes) {
+    await this.go({ topic: null, theme: null, area: null, document: null, ...changes });
+    this.dispatchEvent(new Event("choose"));
+  }
+
+  openTopic(topic) {
+    return this.choose({ topic });
+  }
+
+  openDocument(row) {
+    return this.go({ document: row === null ? null : row + 1 });
+  }
+
+  search(search, options) {
+    return this.go({ search, theme: null, document: null }, options);
+  }
+
+  /** Bring the state into line with the address and the corpus. */
+  async refresh() {
+    const { place } = this;
+    const query = place.search?.trim();
+    let hits = query ? this.state.hits : null;
+    let failed = null;
+    if (query && hits?.query !== query) {
+      try {
+        const found = await this.source.search(query);
+        hits = { ...found, query, pattern: patternFor(found.forms) };
+      } catch (error) {
+        failed = error;
+      }
+      if (place !== this.place) return;
     }
+    if (failed) toastFailure(`The search failed. ${failed.message}`, () => this.refresh());
+    this.show(this.resolve(place, hits));
   }
 
-  /** A move that the browser's Back button undoes, unless the page is framed in a notebook. */
-  go(changes) {
-    this.update(changes);
-    const { topic, document } = this.state;
-    if (window === top) history.pushState({ topic, document }, "");
+  /** An old bookmark may name what is no longer there, which then counts as not chosen. */
+  resolve(place, hits) {
+    const { corpus } = this;
+    const topic = parseInt(place.topic, 10);
+    const row = parseInt(place.document, 10) - 1;
+    const theme = hits?.themes.find(({ name }) => name === place.theme);
+    return {
+      ...place,
+      topic: corpus.topics.has(topic) ? topic : null,
+      hits,
+      subset: theme ?? this.areaNamed(place.area),
+      document: row in corpus.homes ? row : null,
+      revision: corpus.revision,
+    };
   }
 
-  openTopic(id) {
-    this.go({ topic: id, subset: null, document: null });
+  areaNamed(area) {
+    if (!area || !this.corpus.map) return null;
+    if (area === this.state.subset?.area) return this.state.subset;
+    return { name: "Selected on the map", area, rows: rowsInArea(area, this.corpus.xy) };
+  }
+
+  show(state) {
+    const before = this.state;
+    this.state = state;
+    for (const { parts, draw } of this.watchers) {
+      if (parts.some((part) => (state[part] ?? null) !== (before[part] ?? null))) draw(state);
+    }
   }
 
   get topic() {
     return this.corpus.topics.get(this.state.topic);
   }
 
-  /** The documents that pass the search and lie in the chosen topic, best first. */
+  /** Those of `rows` that pass the search, the subset and the topic. */
+  narrow(rows) {
+    const { hits, subset } = this.state;
+    const lists = [hits?.rows, subset?.rows, this.topic?.members].filter(Boolean);
+    const masks = lists.map((list) => this.corpus.mask(list));
+    return rows.filter((row) => masks.every((mask) => mask[row]));
+  }
+
+  /** The documents that the list holds, most typical first. */
   get rows() {
-    const found = (this.state.subset ?? this.state.hits)?.rows;
-    if (!found) return this.topic?.members ?? this.corpus.order;
-    if (!this.topic) return found;
-    const inTopic = this.corpus.mask(this.topic.members);
-    return found.filter((row) => inTopic[row]);
+    return this.narrow(this.topic?.members ?? this.corpus.order);
+  }
+
+  /** A function from a topic to its size, or during a search to its number of matches. */
+  get counter() {
+    const found = this.state.hits && this.corpus.mask(this.state.hits.rows);
+    return (topic) =>
+      found ? topic.members.reduce((sum, row) => sum + found[row], 0) : topic.size;
   }
 
   get pattern() {
-    return patternFor(this.state.hits?.marks ?? []);
+    return this.state.hits?.pattern ?? null;
   }
 }
-
-/** The parts of the state that decide `Store.rows`. */
-export const SELECTION = ["topic", "hits", "subset", "revision"];

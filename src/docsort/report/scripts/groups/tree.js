@@ -1,7 +1,9 @@
 // The directory of topics, with the themes of a search above it.
 
 import { h, icon, number, redraw } from "../common/dom.js";
+import { oneTabStop } from "../common/focus.js";
 import { swatch } from "./corpus.js";
+import { SELECTION } from "./store.js";
 
 /** Arrow keys for a flat list of tree items. `toggle(item)` opens or closes one. */
 export function treeKeys(event, toggle) {
@@ -43,7 +45,7 @@ function topicTree(store) {
   }
 
   function item(topic, count) {
-    const chosen = (store.topic?.id ?? null) === topic.id;
+    const chosen = !store.state.subset && store.state.topic === topic.id;
     const twist = (event) => {
       event.stopPropagation();
       toggle(topic.id);
@@ -72,9 +74,9 @@ function topicTree(store) {
 
   function draw() {
     const { hits } = store.state;
-    const found = hits && corpus.mask(hits.rows);
+    const countOf = store.counter;
     const branch = (topic) => {
-      const count = found ? topic.members.reduce((sum, row) => sum + found[row], 0) : topic.size;
+      const count = countOf(topic);
       if (!count && !store.topic?.path.includes(topic)) return [];
       return [item(topic, count), ...(isOpen(topic) ? topic.children.flatMap(branch) : [])];
     };
@@ -89,7 +91,7 @@ function topicTree(store) {
     if (!tree.querySelector("[tabindex='0']")) tree.firstChild.tabIndex = 0;
   }
 
-  store.watch(["topic", "hits", "revision"], () => {
+  store.watch(SELECTION, () => {
     for (const above of store.topic?.path.slice(0, -1) ?? []) if (!isOpen(above)) toggle(above.id);
     draw();
   });
@@ -97,7 +99,9 @@ function topicTree(store) {
 }
 
 function searchThemes(store) {
-  const element = h("section.themes");
+  const heading = h("h2.eyebrow");
+  const list = oneTabStop(h("div"));
+  const element = h("section.themes", null, heading, list);
   store.watch(["hits", "subset"], ({ hits, subset }) => {
     element.hidden = !hits?.themes.length;
     const item = (theme, at) =>
@@ -107,13 +111,14 @@ function searchThemes(store) {
           title: theme.name,
           "data-key": `theme-${at}`,
           "aria-pressed": String(theme === subset),
-          onclick: () =>
-            store.update({ subset: theme === subset ? null : theme, topic: null, document: null }),
+          onclick: () => store.choose({ theme: theme === subset ? null : theme.name }),
         },
         h("bdi.name", null, theme.name),
         h("span.count", null, number(theme.rows.length)),
       );
-    redraw(element, h("h2.eyebrow", null, "Themes in the hits"), hits?.themes.map(item));
+    const themed = hits?.themes.reduce((sum, theme) => sum + theme.rows.length, 0);
+    heading.textContent = `Themes in the ${themed < hits?.rows.length ? `best ${number(themed)} ` : ""}hits`;
+    redraw(list, hits?.themes.map(item));
   });
   return element;
 }

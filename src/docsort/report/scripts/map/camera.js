@@ -71,7 +71,7 @@ export class Camera {
 }
 
 /** Drag, pinch, wheel and keys move the camera. The handlers take points of the screen. */
-export function steer(canvas, camera, { hover, tap, outline, enclose }) {
+export function steer(canvas, camera, { selects, hover, tap, outline, enclose }) {
   const pointers = new Map();
   let travelled = 0;
   let lasso = null;
@@ -96,7 +96,7 @@ export function steer(canvas, camera, { hover, tap, outline, enclose }) {
   function release(event) {
     if (!pointers.delete(event.pointerId)) return;
     if (event.type === "pointerup" && travelled < 5) tap(pointOf(event));
-    else if (lasso) enclose(lasso);
+    else if (lasso && event.type === "pointerup") enclose(lasso);
     lasso = null;
     outline(null);
   }
@@ -109,7 +109,7 @@ export function steer(canvas, camera, { hover, tap, outline, enclose }) {
         canvas.setPointerCapture(event.pointerId);
         pointers.set(event.pointerId, pointOf(event));
         travelled = 0;
-        lasso = event.shiftKey ? [pointOf(event)] : null;
+        lasso = selects(event) ? [pointOf(event)] : null;
         hover(null);
       },
       onpointermove: move,

@@ -2,12 +2,15 @@
 
 import { clamp, h, iconButton, redraw } from "../common/dom.js";
 import { passage } from "../common/highlight.js";
+import { toast } from "../common/messages.js";
 import { isDark } from "../common/shell.js";
 import { groupTag } from "../groups/list.js";
 import { SELECTION } from "../groups/store.js";
+import { areaOf, rowsInArea, shapeOf } from "./area.js";
 import { Camera, steer } from "./camera.js";
 import { paintDots, pixelOf } from "./dots.js";
-import { drawNames, heartOf, mapNames } from "./names.js";
+import { extentOf } from "./geometry.js";
+import { drawNames, mapNames } from "./names.js";
 import { territoryOf } from "./territories.js";
 
 export class DocumentMap {
@@ -18,14 +21,14 @@ export class DocumentMap {
   });
   context = this.canvas.getContext("2d", { alpha: false, willReadFrequently: true });
   tip = h("div.tip", { hidden: true });
+  selectButton = iconButton("lasso", "Select an area", () => this.setSelecting(!this.isSelecting));
   boxes = [];
   hovered = null;
 
   constructor(store) {
     this.store = store;
-    const { points, grid, extent } = store.corpus.map;
-    this.xy = Float32Array.from(points, (value) => (value < 0 ? NaN : value / grid));
-    const camera = new Camera(extent, () => this.schedule());
+    this.xy = store.corpus.xy;
+    const camera = new Camera(store.corpus.map.extent, () => this.schedule());
     this.camera = camera;
     this.element = h(
       "div.map",
@@ -35,6 +38,7 @@ export class DocumentMap {
       h(
         "div.zoom",
         null,
+        this.selectButton,
         iconButton("plus", "Zoom in", () =>
           camera.flyTo(camera.x, camera.y, Math.min(camera.zoom * 1.8, 200)),
         ),
@@ -45,7 +49,9 @@ export class DocumentMap {
       ),
       h("p.hint", null, "Scroll to zoom · drag to pan · Shift-drag to select"),
     );
+    this.setSelecting(false);
     steer(this.canvas, camera, {
+      selects: (event) => event.shiftKey || this.isSelecting,
       hover: (point) => this.hover(point),
       tap: (point) => this.tap(point),
       outline: (points) => this.outline(points),
@@ -55,15 +61,22 @@ export class DocumentMap {
     addEventListener("themechange", () => this.schedule());
     store.watch(["revision"], () => this.recolour());
     store.watch(SELECTION, () => this.relight());
-    store.watch(["topic"], () => this.approach(store.topic));
+    store.watch(["topic"], ({ subset }) => subset?.area || this.approach(store.topic));
     store.watch(["document"], () => this.schedule());
+  }
+
+  /** While this is on, a plain drag selects: a touch screen has no Shift key. */
+  setSelecting(isOn) {
+    this.isSelecting = isOn;
+    this.selectButton.setAttribute("aria-pressed", isOn);
+    this.canvas.classList.toggle("selecting", isOn);
   }
 
   recolour() {
     const { corpus } = this.store;
     const pixels = new Map([...corpus.topics].map(([id, topic]) => [id, pixelOf(topic.colour)]));
     this.colours = Int32Array.from(corpus.homes, (home) => pixels.get(home));
-    this.names = mapNames(corpus, this.xy);
+    this.names = mapNames(corpus);
     const spread = clamp(0.4 / Math.sqrt(corpus.homes.length), 0.011, 0.035);
     this.territories = corpus.groups
       .slice(0, 150)
@@ -82,12 +95,12 @@ export class DocumentMap {
   }
 
   approach(topic) {
-    const heart = topic && heartOf(this.xy, topic.members);
-    if (!heart) return this.camera.reset();
+    const extent = topic && extentOf(this.xy, topic.members);
+    if (!extent) return this.camera.reset();
     this.camera.flyTo(
-      heart.x,
-      heart.y,
-      clamp(0.22 / heart.radius, 1, this.colours.length < 1000 ? 1.5 : 4),
+      extent.x,
+      extent.y,
+      clamp(0.22 / extent.radius, 1, this.colours.length < 1000 ? 1.5 : 4),
     );
   }
 
@@ -183,8 +196,8 @@ export class DocumentMap {
 
   async showTip(row, [x, y]) {
     const { tip, camera, store } = this;
-    const [item] = await store.source.excerpts([row]);
-    if (row !== this.hovered) return;
+    const [item] = await store.source.excerpts([row]).catch(() => []); // A tip can be done without.
+    if (!item || row !== this.hovered) return;
     redraw(
       tip,
       item.title && h("strong", { dir: "auto" }, item.title),
@@ -200,32 +213,19 @@ export class DocumentMap {
   tap(point) {
     const topic = this.topicAt(point);
     if (topic) this.store.openTopic(topic.id);
-    else this.store.go({ document: this.documentAt(point) });
+    else this.store.openDocument(this.documentAt(point));
   }
 
   outline(points) {
-    this.lasso = points && new Path2D(`M${points.join("L")}Z`);
+    this.lasso = points && new Path2D(`M${shapeOf(points).join("L")}Z`);
     this.schedule();
   }
 
+  /** The area takes the place of the chosen topic, so that it may lie anywhere. */
   enclose(points) {
-    const corners = points.map((point) => this.camera.toMap(...point));
-    const { corpus, state } = this.store;
-    const inside = (row) => isInside(this.xy[2 * row], this.xy[2 * row + 1], corners);
-    const rows = (state.hits?.rows ?? corpus.order).filter(inside);
-    this.store.update({ subset: { name: "Selected on the map", rows }, document: null });
+    const area = areaOf(shapeOf(points).map((point) => this.camera.toMap(...point)));
+    if (!rowsInArea(area, this.xy).length) return toast("No document lies there.");
+    this.setSelecting(false);
+    this.store.choose({ area });
   }
-}
-
-/** Whether a ray from the point crosses the polygon's sides an odd number of times. */
-function isInside(x, y, corners) {
-  let inside = false;
-  let from = corners.at(-1);
-  for (const to of corners) {
-    const spans = from[1] > y !== to[1] > y;
-    if (spans && x < from[0] + ((to[0] - from[0]) * (y - from[1])) / (to[1] - from[1]))
-      inside = !inside;
-    from = to;
-  }
-  return inside;
 }

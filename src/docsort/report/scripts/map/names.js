@@ -1,40 +1,12 @@
 // The names on the map: where each belongs, and which have room at this zoom.
 
+import { directionOf } from "../common/direction.js";
 import { clamp } from "../common/dom.js";
 
 // Where to try a name, in letter heights from its place.
 const NUDGES = [0, -0.8, 0.8, -1.6, 1.6].flatMap((down) =>
   [0, -1.2, 1.2].map((right) => [right, down]),
 );
-
-export const quantile = (values, share) =>
-  Float32Array.from(values).sort()[Math.floor(share * values.length)];
-
-/** The [x, y] of up to 500 of `rows`, evenly drawn. */
-export function somePoints(xy, rows) {
-  const stride = Math.ceil(rows.length / 500);
-  return rows
-    .filter((row, at) => at % stride === 0 && xy[2 * row] >= 0)
-    .map((row) => [xy[2 * row], xy[2 * row + 1]]);
-}
-
-/** The middle of some documents, and the radius that holds most of them. */
-export function heartOf(xy, rows) {
-  const points = somePoints(xy, rows);
-  if (!points.length) return null;
-  let [x, y] = [0, 1].map((axis) =>
-    quantile(
-      points.map((point) => point[axis]),
-      0.5,
-    ),
-  );
-  const distances = () => points.map((point) => Math.hypot(point[0] - x, point[1] - y));
-  // The middle of a topic in two parts may be empty sea: move to the nearest of its own points.
-  const away = distances();
-  if (quantile(away, 0.05) > 0.6 * quantile(away, 0.5))
-    [x, y] = points[away.indexOf(Math.min(...away))];
-  return { x, y, radius: quantile(distances(), 0.8) };
-}
 
 /** A name on one line, or broken near its middle, at a comma for preference. */
 function linesOf(name) {
@@ -48,12 +20,11 @@ function linesOf(name) {
 }
 
 /** Groups before subgroups and large before small: the order in which names claim room. */
-export function mapNames(corpus, xy) {
+export function mapNames(corpus) {
   return [...corpus.topics.values()]
-    .filter((topic) => topic.group)
+    .filter((topic) => topic.group && topic.centre)
     .sort((a, b) => (a !== a.group) - (b !== b.group) || b.size - a.size)
-    .map((topic) => ({ topic, lines: linesOf(topic.name), ...heartOf(xy, topic.members) }))
-    .filter((name) => name.x !== undefined);
+    .map((topic) => ({ topic, lines: linesOf(topic.name), ...topic.centre }));
 }
 
 /** Draw the names that fit without overlap, and return their boxes. */
@@ -100,7 +71,7 @@ export function drawNames(context, names, camera, { chosen, isLit, paper, ink, f
     if (!box) continue;
     boxes.push(box);
     context.font = style;
-    context.direction = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}]/u.test(topic.name) ? "rtl" : "ltr";
+    context.direction = directionOf(topic.name);
     context.fillStyle = `color-mix(in oklab, ${topic.colour} 45%, ${ink})`;
     for (const [paint, opacity] of [
       ["strokeText", 0.85],

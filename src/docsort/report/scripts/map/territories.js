@@ -1,6 +1,6 @@
-// The tinted land under each group: one contour of its points' density.
+// The tint under each group: one contour of its points' density.
 
-import { quantile, somePoints } from "./names.js";
+import { quantile, somePoints } from "./geometry.js";
 
 const CELLS = 110; // across the map and a margin around it
 const MARGIN = 0.15;

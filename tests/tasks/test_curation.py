@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -79,6 +80,80 @@ def test_splitting_finds_the_parts_and_names_them_apart(opened):
     assert len({group.name for group in curation.outline.groups.values()}) == 4
 
 
+def test_a_split_keeps_the_names_that_the_user_gave(opened):
+    curation = opened()
+    curation.rename(0, "Food")
+    curation.split(0, 2)
+    assert curation.outline.topics[0].name == "Food"
+    curation.undo()
+    curation.undo()
+    curation.rename(-4, "Conference")
+    curation.split(0, 2)
+    assert labels(curation)[2:4] == ["Conference"] * 2
+    assert "fruit" not in labels(curation)
+
+
+def test_the_table_names_subgroups_and_themes(opened):
+    curation = opened()
+    curation.rename(-3, "Bramley")
+    table = curation.table()
+    assert table["subgroup_label"].to_list() == ["Bramley"] * 2 + ["pears"] * 2 + [""] * 4
+    assert table["theme_label"].to_list() == ["things"] * 6 + [""] * 2
+
+
+def test_a_groups_version_changes_with_its_meaning_only(opened):
+    curation = opened()
+
+    def changed_by(action, *arguments, **options):
+        before = curation.versions
+        getattr(curation, action)(*arguments, **options)
+        return {group for group, now in curation.versions.items() if now != before.get(group)}
+
+    assert changed_by("rename", 0, "food") == changed_by("move", [7], 1) == set()
+    assert changed_by("split", 0) == {0, 3}
+    assert changed_by("move", [7], name="rest") == {4}
+    assert changed_by("merge", 2, 1) == {1}
+
+
+def test_redo_restores_what_was_undone_until_another_edit(opened):
+    curation = opened()
+    curation.rename(0, "food")
+    curation.merge(1, 2)
+    revision, edited = curation.revision, labels(curation)
+    for step in [curation.undo, curation.undo, curation.redo, curation.redo]:
+        step()
+    curation.close()
+    curation = opened()
+    assert (curation.revision, labels(curation)) == (revision, edited)
+    curation.undo()
+    curation.rename(2, "oaks")
+    assert curation.undone == []
+
+
+@pytest.mark.parametrize("fate", ["deleted", "emptied", "replaced by a copy"])
+def test_every_edit_is_saved_whatever_became_of_the_file(opened, path, fate):
+    curation = opened()
+    curation.rename(0, "food")
+    content = path.read_bytes()
+    if fate != "emptied":
+        path.unlink()
+    if fate != "deleted":
+        path.write_bytes(b"" if fate == "emptied" else content)
+    curation.rename(1, "motors")
+    curation.close()
+    assert labels(opened())[3:5] == ["food", "motors"]
+
+
+def test_an_edit_fails_if_its_folder_is_gone(tmp_path):
+    (folder := tmp_path / "folder").mkdir()
+    with closing(Curation(Documents(TEXTS), START, folder / "edits")) as curation:
+        curation.rename(0, "food")
+        shutil.rmtree(folder)
+        with pytest.raises(DocsortError, match="Cannot keep edits"):
+            curation.rename(1, "motors")
+        assert labels(curation)[3:5] == ["food", "cars"]
+
+
 def test_moving_makes_new_groups_and_drops_emptied_ones(opened):
     curation = opened()
     curation.move([6, 7], name="  the   rest ")
@@ -103,6 +178,7 @@ def test_moving_makes_new_groups_and_drops_emptied_ones(opened):
         ("move", ([-1], 0), "0 to 7"),
         ("move", ([0],), "either"),
         ("undo", (), "nothing to undo"),
+        ("redo", (), "nothing to redo"),
     ],
 )
 def test_a_refused_edit_changes_nothing(opened, path, action, arguments, message):

@@ -8,6 +8,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 import docsort
+from docsort import DocsortError
+from docsort.cli.explore import explore
 from docsort.metrics import ami
 from docsort.representation.encoder import Encoder
 from docsort.server.access import Access
@@ -33,9 +35,17 @@ def test_search_gives_hits_and_their_themes(client, tickets):
     holders = {row for row, text in enumerate(tickets) if re.search("(?i)parcel|password", text)}
     assert set(hits["rows"]) == holders
     assert {row for theme in hits["themes"] for row in theme["rows"]} == holders
-    marks = client.post("/api/search", json={"query": "the charges"}).json()["marks"]
-    assert marks == ["charg", "charges"]
+    assert "charged" in client.post("/api/search", json={"query": "charges"}).json()["forms"]
+    assert client.post("/api/search", json={"query": "T003"}).json()["rows"] == [2]
     assert client.post("/api/search", json={"query": "zzzqqq"}).json()["rows"] == []
+
+
+def test_search_counts_every_match_and_ranks_them(tickets, tmp_path):
+    texts = [f"{text} windows" for text in tickets.texts * 4] + ["Windows, windows", "a wind"]
+    explorer = Explorer(docsort.cluster(texts, 2), tmp_path / "edits")
+    hits = explorer.search("window")
+    assert (len(hits["rows"]), hits["rows"][0]) == (601, 600)
+    assert sum(len(theme["rows"]) for theme in hits["themes"]) == 500
 
 
 def test_a_document_comes_with_its_neighbours_and_citations(client, tickets):
@@ -52,30 +62,31 @@ def test_rows_out_of_range_are_refused(client, row):
     assert edit(client, "move", rows=[row], group=0).status_code == 422
 
 
-def test_an_edit_from_a_page_that_is_out_of_date_is_refused(client):
+def test_a_request_from_a_page_that_is_out_of_date_is_refused(client):
     stale = client.get("/api/corpus").json()["revision"]
     assert edit(client, "merge", group=0, into=1).status_code == 200
-    assert client.post("/api/undo", json={"revision": stale}).status_code == 409
+    for action in ["undo", "redo", "export/csv", "train", "model"]:
+        assert client.post(f"/api/{action}", json={"revision": stale}).status_code == 409
 
 
 def test_the_export_has_every_row_and_no_live_formula(client, tickets):
     edit(client, "move", rows=[0], name="=SUM(A1)")
-    table = pl.read_csv(io.BytesIO(client.post("/api/export/csv").content))
-    assert table.columns == ["id", "text", "team", "cluster", "cluster_label"]
+    table = pl.read_csv(io.BytesIO(edit(client, "export/csv").content))
+    assert table.columns[:5] == ["id", "text", "team", "cluster", "cluster_label"]
     assert table["text"].to_list() == tickets.texts
     assert table["cluster_label"][0] == "'=SUM(A1)"
-    assert client.post("/api/export/py").status_code == 422
+    assert edit(client, "export/py").status_code == 422
 
 
 def test_review_puts_the_least_certain_first_and_leaves_out_the_settled(client, tmp_path):
-    doubts = client.post("/api/train").json()["doubts"]
+    doubts = edit(client, "train").json()["doubts"]
     confidences = [doubt["confidence"] for doubt in doubts]
     assert confidences == sorted(confidences)
     edit(client, "move", rows=[doubts[0]["row"]], group=0)
     edit(client, "rename", topic=0, name="007")
-    remaining = {doubt["row"] for doubt in client.post("/api/train").json()["doubts"]}
+    remaining = {doubt["row"] for doubt in edit(client, "train").json()["doubts"]}
     assert remaining == set(range(150)) - {doubts[0]["row"]}
-    (tmp_path / "model").write_bytes(client.post("/api/model").content)
+    (tmp_path / "model").write_bytes(edit(client, "model").content)
     assert "007" in docsort.load(tmp_path / "model").classes
 
 
@@ -97,3 +108,17 @@ def test_training_uses_a_named_encoder(tickets, tmp_path, monkeypatch):
     model = docsort.load(tmp_path / "model")
     assert model.model.needs_encoder
     assert model.predict(tickets.texts[:1]) == explorer.found.labels[:1]
+
+
+def test_a_pattern_does_not_read_the_edits_beside_its_files(tickets_file, tmp_path):
+    (tmp_path / "june.csv").write_bytes(tickets_file.read_bytes())
+    documents = docsort.read(tmp_path / "*")
+    explorer = Explorer(docsort.cluster(documents, 2), tmp_path / "*.edits")
+    with closing(explorer.curation) as curation:
+        curation.rename(0, "Kept")
+        assert docsort.read(tmp_path / "*").texts == documents.texts
+
+
+def test_an_edits_file_that_the_pattern_would_read_is_refused(tmp_path):
+    with pytest.raises(DocsortError, match=r"ends in \.edits"):
+        explore(str(tmp_path / "*"), edits=tmp_path / "mine.db")
