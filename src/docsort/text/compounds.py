@@ -61,7 +61,9 @@ class Compounds:
         return stem if stem in self._terms else ""
 
     def _first_term(self, part: str, stemmer: Stemmer.Stemmer) -> str:
-        """A first part may end in a linking s: Arbeit-s-zeit."""
+        """A first part may be a bare stem, or end in a linking s: Liefer-zeit, Arbeit-s-zeit."""
+        if (plain := part.translate(_WITHOUT_UMLAUTS)) in self._terms:
+            return plain
         return self._term(part.removesuffix("s"), stemmer) or self._term(part, stemmer)
 
 

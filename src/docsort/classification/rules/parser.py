@@ -46,6 +46,10 @@ _LEXEME = re.compile(
       | (?P<mark> . )""",
     re.VERBOSE,
 )
+# The "#" of C# starts no comment, except in the rules of a version 1 model.
+_LEXEME_OR_SHARP = re.compile(
+    _LEXEME.pattern.replace("(?P<word>", r"(?P<word> [A-Za-z]\#(?![A-Za-z]) |"), re.VERBOSE
+)
 
 
 class _Lexeme(NamedTuple):
@@ -55,18 +59,18 @@ class _Lexeme(NamedTuple):
     end: int
 
 
-def parse(source: str) -> Program:
+def parse(source: str, version: int = 2) -> Program:
     """The checked tree of a rules file. Raises `RuleError` at the first mistake."""
     if len(source) > MAX_CHARACTERS:
         raise DocsortError(f"The rules are longer than the limit of {MAX_CHARACTERS:,} characters.")
-    program = _Parser(source).program()
+    program = _Parser(source, version).program()
     check_topics(program.topics, source)
     return program
 
 
-def _lexemes(source: str) -> Iterator[_Lexeme]:
+def _lexemes(source: str, version: int) -> Iterator[_Lexeme]:
     last_end = 0
-    for found in _LEXEME.finditer(source):
+    for found in (_LEXEME if version == 1 else _LEXEME_OR_SHARP).finditer(source):
         kind, text, (start, end) = str(found.lastgroup), found.group(), found.span()
         if kind == "blank":
             continue
@@ -86,9 +90,9 @@ def _lexemes(source: str) -> Iterator[_Lexeme]:
 
 
 class _Parser:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, version: int) -> None:
         self.source = source
-        self.lexemes = _lexemes(source)
+        self.lexemes = _lexemes(source, version)
         self.next = self.last = next(self.lexemes)
         self.depth = 0
 

@@ -41,7 +41,7 @@ class RuleSet:
     version: int = 2
 
     def __post_init__(self) -> None:
-        program = parse(self.source)
+        program = parse(self.source, self.version)
         self.language = program.language or language_code(self.language) or "en"
         self._settings = TextSettings(self.language, stop_words=False, version=self.version)
         self.classes = list(program.thresholds)

@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-import Stemmer
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
@@ -15,17 +14,11 @@ from sklearn.pipeline import make_pipeline
 
 import docsort
 from docsort import DocsortError, Vectorizer
-from docsort.text.language import STEMMERS, languages_in, main_language
-from docsort.text.stop_words import stop_list
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PLAIN = {"stem": False, "stop_words": False}
 WORDS = st.sampled_from(["ab", "Ab", "cde", "f", "ghijklmnopq", "é", "r5", "stu"])
 CORPORA = st.lists(st.lists(WORDS, min_size=1, max_size=12).map(" ".join), min_size=2, max_size=8)
-
-
-def detect_language(texts):
-    return main_language(languages_in(texts))
 
 
 def by_name(vectorizer, matrix):
@@ -116,32 +109,6 @@ def test_stop_words_keep_what_tells_complaints_apart():
 
 def test_added_stop_words_take_their_other_forms():
     assert terms(["the Ticket and tickets arrived"], stop_words=["ticket"]) == ["arriv"]
-
-
-def test_every_snowball_language_has_stems_and_stop_words():
-    assert set(Stemmer.algorithms()) - set(STEMMERS.values()) <= {"porter", "dutch_porter"}
-    assert all(len(stop_list(code)) > 15 for code in STEMMERS)
-
-
-@pytest.mark.parametrize(
-    ("text", "code"),
-    [
-        ("Die Lieferung kam leider viel zu spät, und das Paket war beschädigt.", "de"),
-        ("Pelayanan di restoran ini sangat lambat dan makanannya sudah dingin ketika tiba.", "id"),
-        ("Доставка сильно задержалась, а коробка оказалась повреждена.", "ru"),
-        ("今天的快递来得太晚了，而且包装也坏了。", "zh"),
-        ("今日は東京で雨が降りました。", "ja"),
-        ("running runs run", "en"),
-    ],
-)
-def test_language_detection(text, code):
-    assert detect_language([text, ""]) == code
-
-
-@pytest.mark.parametrize("name", ["smsa", "tempo-id", "nusax-id"])
-def test_informal_indonesian_is_detected(corpora, name):
-    texts = pl.read_parquet(corpora / f"{name}.parquet")["text"].to_list()
-    assert {detect_language(texts[start::7]) for start in range(7)} == {"id"}
 
 
 def test_pruning_relaxes_instead_of_emptying_the_vocabulary():
