@@ -60,6 +60,12 @@ def test_token_ids(encoder, texts, max_tokens):
     assert found == [ids_of(text)[:max_tokens] for text in texts]
 
 
+def test_token_ids_across_blocks(encoder):
+    texts = ["ab " * 200_000, "", "c", "de " * 200_000, "f"]
+    ids, offsets = encoder.token_ids(texts, 3)
+    assert ids.tolist() == ids_of("ab a c de d f") and offsets.tolist() == [0, 3, 3, 4, 7, 8]
+
+
 def test_a_long_text_is_the_weighted_sum_of_its_chunks(bert):
     ids = ids_of(text := "one two six " * 8)
     chunks = [ids[:30], ids[30:60], ids[60:]]

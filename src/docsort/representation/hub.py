@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -27,8 +28,8 @@ from docsort.representation.encoder_config import (
 )
 from docsort.representation.onnx_file import external_files
 
-# Seconds for the Hub's first answer. With its client's import, the short wait is under three.
-_SHORT_WAIT, _LONG_WAIT = 2.0, 15.0
+# Seconds for the Hub's first answer. Starting its client may use up to half of them.
+_SHORT_WAIT, _LONG_WAIT = 2.6, 20.0
 _NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 _SETTINGS = ("config.json", "sentence_bert_config.json", "tokenizer_config.json", TOKENIZER)
 _BAR_STEPS = 10
@@ -163,8 +164,11 @@ def _absence_mark(snapshot: Path) -> Path:
 
 def _listing(name: str, revision: str | None, patience: float) -> tuple[str, set[str]]:
     """The commit and its files. It is asked on a thread, as no timeout covers a stalled DNS."""
-    from huggingface_hub import HfApi
+    started = time.monotonic()
+    from huggingface_hub import HfApi, get_session
 
+    get_session()
+    patience -= min(time.monotonic() - started, patience / 2)
     answer: Future[Any] = Future()
 
     def ask() -> None:
@@ -220,16 +224,29 @@ def _progress_bar(name: str, shown: bool) -> Any:
 
     class Bar(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            self.received, self.size = options.get("initial") or 0, options.get("total") or 0
+            self.size = options.get("total") or 0
+            self.done = self.written = self.received = options.get("initial") or 0
+            self.filled = -1
             options |= {"desc": f"Downloading {name}", "disable": as_stages or not shown}
             super().__init__(*arguments, **options)
-            self.filled = -1
-            self.update(0)
+            self.advance()
 
         def update(self, n: Any = 1) -> None:
-            super().update(n)
+            self.written += n
+            self.advance()
+
+        # Xet downloads count received bytes apart, and draw two bars unless these two exist.
+        def update_transfer(self, n: int) -> None:
             self.received += n
-            filled = int(_BAR_STEPS * min(self.received / max(self.size, 1), 1))
+            self.advance()
+
+        def set_transfer_postfix_str(self, *arguments: Any, **options: Any) -> None:
+            pass
+
+        def advance(self) -> None:
+            before, self.done = self.done, min(max(self.written, self.received), self.size)
+            super().update(self.done - before)
+            filled = int(_BAR_STEPS * self.done // max(self.size, 1))
             if shown and filled != self.filled:
                 self.filled, bar = filled, ("#" * filled).ljust(_BAR_STEPS, "-")
                 stage(f"Downloading {name} ({self.size / 1e6:,.0f} MB, first use only) [{bar}]")

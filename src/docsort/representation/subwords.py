@@ -1,15 +1,15 @@
 """Split texts into an encoder's own tokens."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from docsort.representation.encoder_config import EncoderConfig
-from docsort.threads import blocks, thread_count
+from docsort.threads import thread_count
 
-_BLOCK = 4096  # Texts whose tokens are held as Python lists at one time.
+_BLOCK_CHARACTERS = 500_000  # Text whose tokens are held as Python lists at one time.
 # Twice what English needs, so that a text's opening is nearly always enough.
 _CHARACTERS_A_TOKEN = 9
 
@@ -35,7 +35,7 @@ class Subwords:
     def ids(self, texts: Sequence[str], max_tokens: int | None) -> tuple[np.ndarray, np.ndarray]:
         """Text i's ids, without marks or prompt, are `ids[offsets[i]:offsets[i + 1]]`."""
         parts, offsets = [np.empty(0, np.int32)], np.zeros(len(texts) + 1, np.int64)
-        for block in blocks(len(texts), _BLOCK):
+        for block in _blocks(texts):
             batch = list(texts[block])
             if self._config.strip:
                 batch = [self._gap + text.strip() for text in batch]
@@ -65,6 +65,12 @@ class Subwords:
         if self._config.lower_case:
             texts = [text.lower() for text in texts]
         return [row.ids for row in self._tokenizer.encode_batch(texts, add_special_tokens=False)]
+
+
+def _blocks(texts: Sequence[str]) -> list[slice]:
+    ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    starts = np.flatnonzero(np.diff(ends // _BLOCK_CHARACTERS, prepend=-1))
+    return [slice(*bounds) for bounds in pairwise([*starts.tolist(), len(texts)])]
 
 
 def _without_surrogates(text: str) -> str:
