@@ -5,36 +5,39 @@ from unicodedata import normalize
 
 import numpy as np
 
-from docsort.text.boilerplate.series import as_series
+from docsort.text.series import as_series
 
 _LONGEST = 200  # Bytes.
 
 # Patterns for text in lower case, without accents or apostrophes, and with one space between words.
 _ISSUE = (
-    "(?:idea|clue|comments?|opinions?|answers?|response|preferences?|thoughts?|suggestions?"
+    "(?:idea|clue|comm?ents?|opinions?|answers?|response|preferences?|thoughts?|suggestions?"
     "|guess|remarks?|feedback)"
 )
 _ADVERB = "(?:(?:really|just|honestly|even|quite|too) )?"
 _DONT = f"{_ADVERB}(?:dont|do ?not|doesnt|does not|didnt|did not) {_ADVERB}"
 _CANT = f"{_ADVERB}(?:cant|can ?not|couldnt|could not) {_ADVERB}"
-_WHO = "(?:i |he |she |r )?"  # Interviewers write "R" for the respondent.
-_ANY = "(?:any|one|none|anything|any ?others?|another(?: one)?)"
+_WHO = "(?:i ?|we |he |she |r )?"  # Interviewers write "R" for the respondent.
+_ANY = "(?:any|one|none|anything|any ?others?|(?:another|a second)(?: one)?)"
 _PHRASES = {
     "en": (
-        "n ?a|dk|idk|dunno|rf|nil|null|nan|none|no|nope|nah|nothing|unsure|unknown|blank"
-        "|skip|skipped|not applicable|does not apply|doesnt apply|not really|no thanks?(?: you)?"
+        "n ?a|dk|idk|dunno|rf|nil|null|nan|none|no|nope|nah|nothing|unsure|unknown"
+        "|skipped|not applicable|does not apply|doesnt apply|not really|no thanks?(?: you)?"
         f"|(?:i |i?m |i am )?not {_ADVERB}(?:sure|certain)|no more|no others?"
-        f"|(?:i )?(?:(?:have|has|got) )?no (?:(?:real|further|other|more|particular) )?{_ISSUE}"
+        f"|(?:i )?(?:(?:have|has|got) )?no (?:(?:real|good|further|other|more|particular|specific) )?{_ISSUE}"
         f"|{_WHO}{_DONT}(?:know|remember|recall)(?: (?:of )?{_ANY}| what to (?:say|put))?"
         f"|{_WHO}{_DONT}have (?:{_ANY}|(?:an?|any) {_ISSUE})"
-        f"|{_WHO}{_CANT}(?:say|remember|recall|think(?: of (?:{_ANY}|it))?)"
-        f"|(?:i )?(?:havent|have not) {_ADVERB}thought about it"
+        f"|{_WHO}{_CANT}(?:say|answer(?: that)?|recall|remember"
+        f"|think(?: of (?:{_ANY}|it))?)"
+        f"|(?:i )?(?:havent|have not|never) {_ADVERB}thought about (?:it|that)"
         f"|there (?:is|are) (?:not {_ANY}|none|nothing)|there (?:isnt|arent) {_ANY}"
         "|theres (?:none|nothing)|(?:i have )?nothing (?:more |else )?to (?:add|say|report)"
         "|nothing (?:else|more|much|specific|special|in particular|comes to mind)"
-        "|(?:none|nothing|not) that i (?:can think|know) of|thats (?:all|it)|that is (?:all|it)"
+        "|(?:none|nothing|not) that i (?:can think|know) of"
+        "|(?:thats|that is) (?:about )?(?:all|it)|anything else"
         "|(?:i )?(?:would |id )?(?:prefer|rather) not(?: to)? (?:say|answer)"
-        "|(?:refused?|declined?) to (?:answer|say)"
+        "|(?:refused?|declined?) to (?:answer|say)|no (?:particular|specific) (?:issue|reason)"
+        "|(?:same as|see|as) (?:above|before|previous)(?: answer)?"
     ),
     "de": (
         "nein|nichts|nix|keine?|keins|k ?a|keine (?:ahnung|angaben?|meinung|antwort|anmerkungen)"
@@ -46,13 +49,13 @@ _PHRASES = {
         "|ningun comentario|no tengo (?:idea|comentarios?)"
     ),
     "fr": (
-        "non|rien(?: a (?:dire|signaler|ajouter))?|aucune?(?: idee| avis| commentaire)?|ras|nsp"
+        "non|rien(?: a (?:dire|signaler|ajouter))?|aucune?(?: idee| avis| commentaire)?|r ?a ?s|nsp"
         "|neant|(?:je )?(?:ne )?sai[st] pas|sans (?:avis|objet|opinion|commentaires?)"
         "|pas (?:de commentaires?|davis|didee)"
     ),
     "id": (
         "(?:saya )?(?:tidak|tdk|tak|gak|ga|gk|nggak|ngga|enggak|belum|kurang) ?(?:tahu|tau)"
-        "|(?:tidak|tdk|gak|ga|gk|nggak|enggak)(?: ?ada(?: komentar| saran| pendapat)?)?"
+        "|(?:tidak|tdk|gak|ga|gk|nggak|enggak) ?ada(?: komentar| saran| pendapat)?|tidak"
         "|belum ada|entah(?:lah)?|nihil|tiada"
     ),
     "it": "niente|nulla|nessun[oa]?|non (?:lo )?so|non saprei|nessun commento|boh",
@@ -78,7 +81,7 @@ _PHRASES = {
 # These may stand beside a phrase, and say nothing more.
 _FILLERS = (
     "um+|uh+|hm+|oh|well|sorry|really|honestly|still|at all|right now|for now|at (?:this time|the"
-    " moment)|i guess|anything else|ao"
+    " moment)|i guess|ao"
 )
 
 

@@ -1,7 +1,9 @@
 """What a text holds besides its writer's message. docs/boilerplate.md describes each kind."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -9,13 +11,16 @@ import polars as pl
 from docsort.files.store import stored
 from docsort.progress import counted, notice
 from docsort.text.boilerplate.courtesies import strip_courtesies
-from docsort.text.boilerplate.markup import strip_links, strip_markup, strip_timestamps
+from docsort.text.boilerplate.markup import strip_links, strip_markup
 from docsort.text.boilerplate.passages import strip_passages
+from docsort.text.boilerplate.probes import strip_probes
 from docsort.text.boilerplate.repeats import learn_passages
-from docsort.text.boilerplate.series import as_series
 from docsort.text.boilerplate.templates import learn_templates, strip_templates
+from docsort.text.series import as_series
+from docsort.threads import blocks, thread_map
 
 _BATCH = 50_000  # Texts at a time, which bounds the memory that stripping needs.
+_PART = 5_000  # Texts for one thread.
 
 
 @stored("boilerplate")
@@ -47,7 +52,7 @@ class Boilerplate:
 
     def strip(self, texts: list[str]) -> list[str]:
         """Each text without its boilerplate and outer white space."""
-        batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
+        batches = (texts[batch] for batch in blocks(len(texts), _BATCH))
         return [text for batch in batches for text in self._strip(batch)[0]]
 
     def _strip(
@@ -57,20 +62,24 @@ class Boilerplate:
         counts: Counter[str] = Counter()
         series = as_series([text.strip() for text in texts])
 
-        def step(kind: str, stripped: pl.Series) -> pl.Series:
-            stripped = stripped.str.strip_chars()
+        def step(kind: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+            parts = [series[part] for part in blocks(len(texts), _PART)] or [series]
+            stripped = pl.concat(thread_map(change, parts))
             if copies is not None:
-                counts[kind] += int(copies[(stripped != series).to_numpy()].sum())
+                is_changed = stripped.str.len_bytes() != series.str.len_bytes()
+                counts[kind] += int(copies[is_changed.to_numpy()].sum())
             return stripped
 
-        series = step("markup", strip_markup(series))
-        series = step("links, addresses or handles", strip_links(series))
+        series = step("markup", strip_markup)
+        series = step("links, addresses or handles", strip_links)
         if copies is not None:
             self.templates = learn_templates(series)
-        stripped, is_log = strip_templates(series, self.templates)
-        series = step("ids, numbers or timestamps", strip_timestamps(stripped))
-        series = step("greetings, sign-offs or mail headers", strip_courtesies(series))
+        series = step("ids, numbers or timestamps", partial(strip_templates, known=self.templates))
+        series = step("greetings, sign-offs or mail headers", strip_courtesies)
+        series = step("interviewers' probes", strip_probes)
         if copies is not None:
-            self.passages = learn_passages(series.filter(~is_log), copies[~is_log.to_numpy()])
-        stripped = series.zip_with(is_log, strip_passages(series, self.passages))
-        return step("repeated passages such as signatures", stripped).to_list(), counts
+            self.passages = learn_passages(series, copies)
+        series = step(
+            "repeated passages such as signatures", partial(strip_passages, hashes=self.passages)
+        )
+        return [text.strip() for text in series.to_list()], counts

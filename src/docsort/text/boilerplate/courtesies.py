@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from docsort.text.boilerplate.series import EDGE, unless_emptied
+from docsort.text.series import EDGE, remove, unless_emptied, where_short
 
 _HELLO = (
     "hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|day)|to whom it may concern"
@@ -39,17 +39,19 @@ _DETAILS = (
     rf"{_NAME}(?:[ ,:]+(?:{_NAME}|[A-Z]{{1,4}}\.?|[0-9+(|&/–-][0-9().-]*|of|and|at|de))*[ ,]*"
 )
 
+_REPLY = r"^(?i:(?:re|fwd?|aw|wg)(?:\[[0-9]+\])?: *)+"
 _GREETING = (
     rf"^(?i:{_HELLO})(?:\.? (?:(?i:{_ADDRESSEE})\.?|{_NAME})){{0,4}}"
     r"(?: ?[,:!，！、。]|\.\s| *\r?\n)\s*"
 )
-_RUN_ON_SIGN_OFF = rf"\s(?:(?i:{_GOODBYE})|Best),\s+{_DETAILS}$"
-_DEVICE = rf"{EDGE}(?i:{_SENT_FROM})\.?$"
+_RUN_ON_SIGN_OFF = rf"\s(?:(?i:{_GOODBYE})|Best),\s+{_DETAILS}\s*$"
+_DEVICE = rf"{EDGE}(?i:{_SENT_FROM})\.?\s*$"
 _SIGNATURE_BLOCK = r"\n-- ?\r?(?:\n[^\n]*){1,8}$"
 _LINES = (
     rf"(?m)\n[ \t]*(?:(?:(?i:{_GOODBYE})|Best)[ ,.!]*\r?$"
     rf"(?:\s*\n{_DETAILS}\r?$)?(?:\n{_DETAILS}\r?$)*"
     rf"|[> ]*(?:On|Am|Le|El|Em|Il|Op|Pada|In) [^\n]*[0-9][^\n]* (?:{_WROTE}):"
+    rf"|[> ]*(?:\(?(?:[A-Z][^\s]* +){{1,4}})?(?:wrote|writes):\r?$"
     rf"|-{{2,}} ?(?i:original message|forwarded message|ursprüngliche nachricht) ?-{{2,}}\r?$"
     rf"(?:\n(?:{_HEADER}) ?:[^\n]*)*)"
 )
@@ -57,7 +59,12 @@ _LINES = (
 
 def strip_courtesies(texts: pl.Series) -> pl.Series:
     """Remove greetings, sign-offs with the name below, and the headers of quoted mail."""
-    stripped = texts.str.replace(_SIGNATURE_BLOCK, "").str.replace(_DEVICE, "")
-    stripped = stripped.str.replace_all(_LINES, "\n").str.strip_chars()
-    stripped = unless_emptied(texts, stripped.str.replace(_RUN_ON_SIGN_OFF, ""))
-    return unless_emptied(stripped, stripped.str.replace(_GREETING, ""))
+    texts = unless_emptied(texts, remove(texts, _REPLY))
+    return where_short(texts, _strip_set_phrases)
+
+
+def _strip_set_phrases(texts: pl.Series) -> pl.Series:
+    stripped = remove(remove(texts, _SIGNATURE_BLOCK), _DEVICE)
+    stripped = remove(stripped.str.replace_all(_LINES, "\n"), _RUN_ON_SIGN_OFF)
+    stripped = unless_emptied(texts, stripped)
+    return unless_emptied(stripped, remove(stripped, _GREETING))

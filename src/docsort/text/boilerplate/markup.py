@@ -5,7 +5,7 @@ import re
 
 import polars as pl
 
-from docsort.text.boilerplate.series import EDGE, NO_EDGE, as_series, where
+from docsort.text.series import EDGE, NO_EDGE, as_series, remove, where, where_short
 
 _ENTITY = r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
 _INLINE = "a|abbr|b|big|code|em|font|i|mark|s|small|span|strike|strong|sub|sup|tt|u|wbr"
@@ -27,14 +27,16 @@ _HAS_OTHER_MARKUP = (
 # ASCII only, because Chinese and Thai go on after a link with no space.
 _PATH = r"""[!#-&*-;=?-Z\\^-~]*[A-Za-z0-9/=_#-]"""
 _LINK = rf"(?:(?i:https?|ftp)://|www\.|mailto:){_PATH}(?:\({_PATH}\))?"
-_BARE_LINK = rf"[A-Za-z0-9.-]+\.(?:com|org|io|co|ly|gl|be|me|gov|edu)/{_PATH} *"
+_DOMAINS = "(?:com|org|io|co|ly|gl|be|me|gov|edu)"
+_BARE_LINK = rf"[A-Za-z0-9.-]+\.{_DOMAINS}/{_PATH} *"
 _MAIL = r"<?[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+>? *"
-_HANDLE = rf"{NO_EDGE}@[A-Za-z_][A-Za-z0-9_À-ɏ]*(?:[.-][a-z0-9_]+)*(?:['’]s)?[:,]? *"
+_HANDLE = rf"(?:^RT )?{NO_EDGE}@[A-Za-z_][A-Za-z0-9_À-ɏ]*(?:[.-][a-z0-9_]+)*(?:['’]s)?[:,]? *"
 _OTHER_HANDLE = r"^(?:@[^\s\p{P}]{1,15}[\s:：,]+)+"  # In any script, where its end is plain.
 
 _CLOCK = r"[0-9]{1,2}:[0-9]{2}:[0-9]{2}(?:[.,][0-9]+)?(?:Z| ?[+-][0-9]{2}:?[0-9]{2})?"
 _DATE = r"(?:[0-9]{4}[-/.][0-9]{2}[-/.][0-9]{2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4})"
-TIMESTAMP = rf"(?:{_DATE}(?:T|,? )(?:{_CLOCK}|[0-9]{{1,2}}:[0-9]{{2}})|{_CLOCK})"
+_DATE_AND_TIME = rf"{_DATE}(?:T|,? )(?:{_CLOCK}|[0-9]{{1,2}}:[0-9]{{2}})"
+TIMESTAMP = f"(?:{_DATE_AND_TIME}|{_CLOCK})"
 
 
 def strip_markup(texts: pl.Series) -> pl.Series:
@@ -48,16 +50,13 @@ def strip_markup(texts: pl.Series) -> pl.Series:
 def strip_links(texts: pl.Series) -> pl.Series:
     texts = where(texts, texts.str.contains(r"://|www\.|mailto:"), _strip_full_links)
     texts = where(texts, texts.str.contains("@", literal=True), _strip_addresses)
-    return texts.str.replace_all(_BARE_LINK, "")
+    return remove(texts, _BARE_LINK, rf"\.{_DOMAINS}/")
 
 
 def strip_timestamps(texts: pl.Series) -> pl.Series:
     """Dates with a time of day. A date or a time alone may be part of the message."""
-    pattern = (
-        rf"\[?{EDGE}{_DATE}(?:T|,? )(?:{_CLOCK}|[0-9]{{1,2}}:[0-9]{{2}})(?: ?[AP]M| UTC)?\]? *"
-    )
-    has_time = texts.str.contains(r":[0-9]{2}")
-    return where(texts, has_time, lambda some: some.str.replace_all(pattern, ""))
+    pattern = rf"\[?{EDGE}{_DATE_AND_TIME}(?: ?[AP]M| UTC)?\]? *"
+    return where_short(texts, lambda some: remove(some, pattern))
 
 
 def _unescape(texts: pl.Series) -> pl.Series:
@@ -79,6 +78,7 @@ def _strip_html(texts: pl.Series) -> pl.Series:
         texts.str.replace_all(f"(?i)</?(?:{_INLINE}){_ATTRIBUTES}", "")
         .str.replace_all(_TAG, "\n")
         .str.replace_all(r"\s*\n\s*", "\n")
+        .str.strip_chars()
     )
 
 
@@ -88,5 +88,5 @@ def _strip_full_links(texts: pl.Series) -> pl.Series:
 
 
 def _strip_addresses(texts: pl.Series) -> pl.Series:
-    texts = texts.str.replace_all(_MAIL, "").str.replace("^RT @", "@")
-    return texts.str.replace_all(_HANDLE, "").str.replace(_OTHER_HANDLE, "")
+    texts = remove(texts.str.replace_all(_MAIL, ""), _HANDLE, "@")
+    return where_short(texts, lambda some: remove(some, _OTHER_HANDLE, "^@"))

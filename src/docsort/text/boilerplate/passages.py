@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from docsort.kernels import kernel
-from docsort.text.boilerplate.series import as_series, unless_emptied, where
+from docsort.text.series import as_series, unless_emptied, where
 
 # What stands before a word or after a sentence, weakest first.
 SPACE, PAUSE, SENTENCE, LINE, TEXT = range(5)
@@ -19,6 +19,7 @@ SPACE, PAUSE, SENTENCE, LINE, TEXT = range(5)
 _FEWEST_RUN_ON_WORDS = 8
 _LONGEST_SENTENCE = 200  # Words. A longer one is cut into pieces.
 _MARKS = (string.punctuation + string.whitespace).encode()
+_MARKS_AND_DIGITS = _MARKS + string.digits.encode()
 _FILTER_SIZE = 1 << 16
 _FNV_PRIME = 0x100000001B3
 _MIXER = 0x2545F4914F6CDD1D
@@ -33,6 +34,7 @@ class Passages(NamedTuple):
     length: in words. A Han or kana character counts as a word.
     before, after: what bounds it, from SPACE to TEXT.
     may_start: boilerplate could begin here.
+    is_capital: its first letter is.
     """
 
     hash: np.ndarray
@@ -44,6 +46,7 @@ class Passages(NamedTuple):
     before: np.ndarray
     after: np.ndarray
     may_start: np.ndarray
+    is_capital: np.ndarray
 
 
 def find_passages(texts: pl.Series, hashes: np.ndarray | None = None) -> tuple[bytes, Passages]:
@@ -78,17 +81,22 @@ def strip_passages(texts: pl.Series, hashes: np.ndarray) -> pl.Series:
         resume[row] = stop
     stripped = as_series(
         [_rejoin([*parts, joined[resume[row] : edges[row + 1]]]) for row, parts in kept.items()]
-    ).str.replace(r"\s[[:punct:]\s–—]*$", "")
+    )
     is_changed = np.zeros(len(texts), bool)
     is_changed[rows] = True
     return where(texts, pl.Series(is_changed), lambda some: unless_emptied(some, stripped))
 
 
 def _rejoin(parts: list[bytes]) -> str:
-    """What lay around the cuts, less the quotation marks and phone numbers that belonged to them."""
-    first = parts[0] if parts[0].strip(_MARKS) else b""
-    rest = [part.lstrip(b" ") for part in parts[1:] if part.strip(_MARKS + b"0123456789")]
-    return b"".join([first, *rest]).decode()
+    """What lay around the cuts, less their quotation marks and phone numbers."""
+    kept = [parts[0]] if parts[0].strip(_MARKS) else []
+    for part in parts[1:]:
+        if part.strip(_MARKS_AND_DIGITS):
+            kept.append(part)
+        elif b"\n" in part:
+            kept.append(b"\n")
+    # A dash or a bar that led into a closing passage goes with it.
+    return b"".join(kept).decode().rstrip(" \t\r\n-–—|>*_=~")
 
 
 def _letters() -> np.ndarray:
@@ -158,8 +166,6 @@ def _scan(
                     bound = SENTENCE if following <= 32 and not is_short else PAUSE
                 elif byte in (33, 58, 63, 93, 124):  # ! : ? ] |
                     bound = SENTENCE if following <= 32 else PAUSE
-                elif byte in (47, 92):  # Doubled slashes part the turns of an interview.
-                    bound = SENTENCE if text[max(start - 1, 0)] == byte else SPACE
                 elif byte in (44, 59, 62, 40) or (byte == 45 and following <= 32):  # , ; > ( -
                     bound = PAUSE
             if word and not has_digit:
@@ -190,17 +196,20 @@ def _scan(
                         first, length = starts[index], n_words - index
                         lead, second = text[first], text[first + 1]
                         is_han = 0xE3 <= lead <= 0xE9
+                        is_capital = (
+                            lead < 97
+                            or (lead == 0xC3 and second < 0x9F)  # Accented.
+                            or (lead == 0xD0 and second < 0xB0)  # Cyrillic.
+                        )
                         is_marked = (
                             befores[index] == PAUSE
-                            or (lead < 97 and letters[second] > 0)  # A capital, but not "I".
-                            or (lead == 0xC3 and second < 0x9F)  # An accented capital.
-                            or (lead == 0xD0 and second < 0xB0)  # A Cyrillic capital.
+                            or (is_capital and second >= 65)  # But not "I".
                             or (is_han and text[first - 1] == 32)
                         )
                         out = rows[count]
                         out[0], out[1], out[2] = hashes[index], words[index], row
                         out[3], out[4], out[5] = first, stop, length
-                        out[6], out[7] = befores[index], bound
+                        out[6], out[7], out[9] = befores[index], bound, is_capital
                         out[8] = (
                             index == 0
                             or (length >= _FEWEST_RUN_ON_WORDS and not is_han)

@@ -9,23 +9,28 @@ from scipy import sparse
 
 from docsort.text.boilerplate.passages import LINE, SENTENCE, TEXT, Passages, find_passages
 
-_SAMPLE_BYTES = 1_500_000  # What is too rare to show in this much text steers no group.
+_SAMPLE_BYTES = 1_000_000  # What is too rare to show in this much text steers no group.
 _LONGEST_TEXT = (
     6_000  # Characters. Boilerplate stands near the ends, so a longer middle is skipped.
 )
 _FEWEST_TEXTS = 4
 # People do write the same short sentence by chance, so that has to be in this share of the texts.
 _SHORT_SHARE = 0.01
+_FEWEST_SHORT = 8  # And in a small collection, in this many.
 _LONG = 10  # Words that are seldom equal by chance.
 _FEWEST_SIGNATURE_WORDS = 5
 _MOST_ALONE = 0.1  # A passage that is more often the whole message is an answer.
 _MOST_CANDIDATES = 2_000
+_COLUMNS = 1 << 16  # Words are hashed into this many.
 # The texts that hold a passage share a topic if they are this many times as like each other as
 # they are like the rest, and by this many standard errors.
 _TOPIC_RATIO, _TOPIC_ERRORS = 1.6, 3.0
-_FORMAL = re.compile(
-    r"\b(thank|hope|hello|dear|sorry to|caution|external|confidential|automat|disclaim"
-    r"|danke|merci|gracias|obrigad|grazie|terima kasih)|[:：\]]\s*$",
+_FEWEST_OWN_WORDS = 3  # Fewer may be no more than the name in a template.
+_FEWEST_PROSE_WORDS = 5  # In lower case: fewer may be no more than a signature.
+_BANNER = re.compile(
+    rb"\b(thanks? (you )?for|hope (you|this|all)|sorry to|caution|external|confidential"
+    rb"|automat(ed|ically generated)|disclaimer|intended (only|solely|for)|do not reply"
+    rb"|vertraulich|confiden[ct]i|riservat|rahasia)",
     re.IGNORECASE,
 )
 
@@ -45,9 +50,8 @@ def learn_passages(texts: pl.Series, copies: np.ndarray) -> np.ndarray:
     # For each word, how many texts have the passage that it lies in.
     spread = np.ones(len(ids), np.int64)
     lengths = found.length[chosen]
-    inside = np.repeat(chosen - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
-    spread[inside] = np.repeat(counts[ids[chosen]], lengths)
-    judge = _Judge(joined, found, spread, copies)
+    spread[_ranges(chosen, lengths)] = np.repeat(counts[ids[chosen]], lengths)
+    judge = _Judge(joined, found, spread, _block_lengths(found, chosen, spread), copies)
     order = chosen[np.argsort(ids[chosen], kind="stable")]
     groups = np.split(order, np.flatnonzero(np.diff(ids[order])) + 1)
     groups = sorted(groups, key=len, reverse=True)[:_MOST_CANDIDATES]
@@ -57,10 +61,8 @@ def learn_passages(texts: pl.Series, copies: np.ndarray) -> np.ndarray:
 def _sample(texts: pl.Series, copies: np.ndarray) -> tuple[pl.Series, np.ndarray]:
     """Distinct texts with their copies, chosen and ordered by their content alone."""
     table = pl.DataFrame({"text": texts, "copies": copies})
-    # Lengths are the cheapest thing to draw lots with, and texts are many enough when it matters.
     if (excess := int(texts.str.len_bytes().clip(0, _LONGEST_TEXT).sum()) / _SAMPLE_BYTES) > 1:
-        middles = texts.str.slice(texts.str.len_bytes() // 8, 200).cast(pl.Binary).to_list()
-        lots = np.fromiter(map(zlib.crc32, middles), np.int64)
+        lots = np.fromiter(map(zlib.crc32, texts.cast(pl.Binary).to_list()), np.int64)
         table = table.filter(lots < 2**32 / excess)
     text, half = pl.col("text"), _LONGEST_TEXT // 2
     ends = pl.concat_str(text.str.head(half), text.str.tail(half), separator="\n")
@@ -69,6 +71,14 @@ def _sample(texts: pl.Series, copies: np.ndarray) -> tuple[pl.Series, np.ndarray
     )
     table = table.group_by("text").agg(pl.col("copies").sum()).sort("text")
     return table["text"], table["copies"].to_numpy()
+
+
+def _mostly(holds: np.ndarray) -> bool:
+    return 2 * np.count_nonzero(holds) > len(holds)
+
+
+def _ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
 
 
 def _count_texts(found: Passages, ids: np.ndarray) -> np.ndarray:
@@ -94,23 +104,39 @@ def _candidates(found: Passages, ids: np.ndarray, counts: np.ndarray, n_texts: i
     return rows[np.unique(found.stop[rows], return_index=True)[1]]
 
 
+def _block_lengths(found: Passages, chosen: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """At each chosen row, the words in the run of adjacent, similarly frequent passages."""
+    first, second = chosen[:-1], chosen[1:]
+    ratios = spread[first] / spread[second]
+    adjoins = (first + found.length[first] == second) & (found.text[first] == found.text[second])
+    blocks = np.cumsum(np.append(True, ~(adjoins & (ratios > 1 / 3) & (ratios < 3))))
+    lengths = np.zeros(len(spread))
+    lengths[chosen] = np.bincount(blocks, found.length[chosen])[blocks]
+    return lengths
+
+
 class _Judge:
     """Weighs a passage against the rest of the texts that hold it."""
 
-    def __init__(self, joined: bytes, found: Passages, spread: np.ndarray, copies: np.ndarray):
+    def __init__(
+        self,
+        joined: bytes,
+        found: Passages,
+        spread: np.ndarray,
+        block_lengths: np.ndarray,
+        copies: np.ndarray,
+    ) -> None:
         self.joined, self.found, self.copies = joined, found, copies
-        self.spread = sparse.csr_matrix(
-            (
-                spread,
-                np.zeros(len(spread), int),
-                found.text.searchsorted(np.arange(len(copies) + 1)),
-            ),
-            shape=(len(copies), 1),
-        )
-        is_own = spread == 1
-        self.last_own = np.full(len(copies), -1)
-        np.maximum.at(self.last_own, found.text[is_own], np.flatnonzero(is_own))
-        self.vectors = _unit_vectors(found.text[is_own], found.word[is_own], len(copies))
+        self.spread, self.block_lengths = spread, block_lengths
+        self.edges = found.text.searchsorted(np.arange(len(copies) + 1))
+        is_own, self.columns = spread == 1, found.word >> 24 & _COLUMNS - 1
+        self.own_uses = np.bincount(self.columns[is_own], minlength=_COLUMNS)
+        own = np.flatnonzero(is_own)
+        self.first_own, self.last_own = self.edges[1:].copy(), np.full(len(copies), -1)
+        np.minimum.at(self.first_own, found.text[own], own)
+        np.maximum.at(self.last_own, found.text[own], own)
+        self.is_lower = found.is_capital == 0
+        self.vectors = _unit_vectors(found.text[is_own], self.columns[is_own], len(copies))
         self.total = np.asarray(self.vectors.sum(axis=0)).ravel()
         some = self.vectors[:: len(copies) // 200 + 1]
         cosines = (some @ some.T).toarray()[np.triu_indices(some.shape[0], 1)]
@@ -119,31 +145,60 @@ class _Judge:
     def is_boilerplate(self, rows: np.ndarray) -> bool:
         """`rows` are the occurrences of one passage."""
         found = self.found
-        texts, length = np.unique(found.text[rows]), found.length[rows[0]]
+        texts, block = np.unique(found.text[rows]), np.median(self.block_lengths[rows])
         if len(texts) < _FEWEST_TEXTS:
             return False
-        # A message is rarer than what accompanies it.
-        beside = self.spread[texts]
-        n_rarer = np.add.reduceat(2 * beside.data <= len(texts), beside.indptr[:-1])
-        alone = np.average(n_rarer == 0, weights=self.copies[texts])
-        first = found.start[rows[0]]
-        is_quoted = b">" in self.joined[max(first - 3, 0) : first]
-        starts_line = np.mean(found.before[rows] >= LINE) > 0.5
-        opens = np.mean(found.before[rows] == TEXT) > 0.5
-        closes = not opens and np.mean(rows > self.last_own[found.text[rows]]) > 0.8
-        if closes and starts_line and not is_quoted and length >= _FEWEST_SIGNATURE_WORDS:
-            return bool(alone < 0.5)  # A signature, even if its owner keeps to one topic.
+        if block < _FEWEST_SIGNATURE_WORDS and self._may_be_chance(rows, len(texts)):
+            return False
+        n_own, n_prose = self._count_rarer_words(texts)
+        alone = np.average(n_own == 0, weights=self.copies[texts])
+        start = found.start[rows[0]]
+        is_quoted = b">" in self.joined[max(start - 3, 0) : start]
+        # Texts that have no words of their own are repeats from end to end.
+        has_own = self.last_own[found.text[rows]] >= 0
+        is_first = np.where(
+            has_own, rows < self.first_own[found.text[rows]], found.before[rows] == TEXT
+        )
+        opens = _mostly(is_first)
+        closes = not opens and _mostly(rows > self.last_own[found.text[rows]])
+        is_signature = closes and not is_quoted and _mostly(found.before[rows] >= LINE)
+        if is_signature and block >= _FEWEST_SIGNATURE_WORDS:
+            return bool(alone < 0.5)  # Even if its owner keeps to one topic.
         if alone > _MOST_ALONE:
             return False
-        if opens and not is_quoted and not _FORMAL.search(self._spell(rows[0])):
+        if opens and not is_quoted and not self._is_banner(rows[0]):
             # People lead with their point, and a template with its fixed words.
-            is_apart = np.mean(found.after[rows] >= LINE) > 0.5 or 2 * len(texts) > len(self.copies)
-            if np.median(n_rarer) < min(length, 5) or not (is_apart or length >= _LONG):
+            is_apart = _mostly(found.after[rows] >= LINE) or 2 * len(texts) > len(self.copies)
+            if np.median(n_prose) < _FEWEST_PROSE_WORDS or not (is_apart or block >= _LONG):
+                return False
+        elif np.median(n_own) < _FEWEST_OWN_WORDS and not (is_quoted or is_signature):
+            runs_on = _mostly(self.is_lower[rows] & (found.before[rows] < SENTENCE))
+            if block < _LONG or runs_on:
                 return False
         return not self._share_a_topic(texts)
 
-    def _spell(self, row: int) -> str:
-        return self.joined[self.found.start[row] : self.found.stop[row]].decode()
+    def _may_be_chance(self, rows: np.ndarray, n_texts: int) -> bool:
+        """Whether a short passage is rare, or its words are commoner in people's own prose."""
+        found = self.found
+        uses = self.own_uses[self.columns[rows[0] : rows[0] + found.length[rows[0]]]].min()
+        if _mostly(np.minimum(found.before[rows], found.after[rows]) >= LINE):
+            return bool(uses > n_texts)
+        return bool(uses > n_texts or n_texts < max(_FEWEST_SHORT, _SHORT_SHARE * len(self.copies)))
+
+    def _count_rarer_words(self, texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The words of each message, which is rarer than its boilerplate: all, and lower-case."""
+        sizes = self.edges[texts + 1] - self.edges[texts]
+        words, starts = _ranges(self.edges[texts], sizes), np.cumsum(sizes) - sizes
+        is_rarer = 2 * self.spread[words] <= len(texts)
+        is_prose = is_rarer & self.is_lower[words]
+        return np.add.reduceat(is_rarer, starts), np.add.reduceat(is_prose, starts)
+
+    def _is_banner(self, row: int) -> bool:
+        """Whether the repeated opening of this row's text has the wording of a notice."""
+        text = self.found.text[row]
+        last = self.first_own[text] - 1 if self.last_own[text] > row else row
+        opening = self.joined[self.found.start[self.edges[text]] : self.found.stop[last]]
+        return bool(_BANNER.search(opening))
 
     def _share_a_topic(self, texts: np.ndarray) -> bool:
         n_texts, n_others = len(texts), len(self.copies) - len(texts)
@@ -159,10 +214,8 @@ class _Judge:
 
 
 def _unit_vectors(texts: np.ndarray, words: np.ndarray, n_texts: int) -> sparse.csr_matrix:
-    """IDF-weighted words of each text, hashed into columns."""
-    width = 1 << 16
-    ones = np.ones(len(texts))
-    vectors = sparse.csr_matrix((ones, (texts, words >> 24 & width - 1)), shape=(n_texts, width))
+    """The IDF-weighted words of each text."""
+    vectors = sparse.csr_matrix((np.ones(len(texts)), (texts, words)), shape=(n_texts, _COLUMNS))
     frequencies = np.bincount(vectors.indices)[vectors.indices]
     vectors.data = np.log((n_texts + 1) / frequencies)
     rows = np.repeat(np.arange(n_texts), np.diff(vectors.indptr))

@@ -7,6 +7,7 @@ import polars as pl
 
 # Unlike \b, these keep the engine on its fast path in text that is not ASCII.
 EDGE, NO_EDGE = r"(?-u:\b)", r"(?-u:\B)"
+_LONGEST_SHORT_TEXT = 1_200  # Bytes.
 
 
 def as_series(texts: list[str]) -> pl.Series:
@@ -27,6 +28,17 @@ def where(
     places = np.arange(len(texts))
     places[rows] = len(texts) + np.arange(len(rows))
     return pl.concat([texts, changed]).gather(places)
+
+
+def remove(texts: pl.Series, pattern: str, sign: str | None = None) -> pl.Series:
+    """Remove a pattern, without copying the texts that lack it or the cheaper `sign` of it."""
+    chosen = texts.str.contains(sign or pattern)
+    return where(texts, chosen, lambda some: some.str.replace_all(pattern, ""))
+
+
+def where_short(texts: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Apply a change that removes only a few words, which could not steer a long text."""
+    return where(texts, texts.str.len_bytes() <= _LONGEST_SHORT_TEXT, change)
 
 
 def unless_emptied(texts: pl.Series, stripped: pl.Series) -> pl.Series:
