@@ -74,7 +74,7 @@ def _sample(texts: pl.Series, copies: np.ndarray) -> tuple[pl.Series, np.ndarray
 
 
 def _mostly(holds: np.ndarray) -> bool:
-    return 2 * np.count_nonzero(holds) > len(holds)
+    return bool(2 * np.count_nonzero(holds) > len(holds))
 
 
 def _ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
