@@ -61,7 +61,9 @@ def test_both_parsers_read_what_the_csv_module_writes(rows, separator, block, fa
     content = text.getvalue().encode()
     with (
         patch.object(blocks, "BLOCK_BYTES", block),
-        patch.object(delimited, "_WIDEST_PATTERN", 9 * fast),
+        patch.object(
+            delimited, "_strict_lines", delimited._strict_lines if fast else lambda *_: None
+        ),
     ):
         found = delimited.read_delimited(io.BytesIO(content), find_layout(content, ReadSettings()))
         table = pl.concat(block.table for block in found)

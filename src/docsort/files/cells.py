@@ -65,6 +65,8 @@ def cell_text(value: Any) -> str:
 
 def as_text(column: pl.Series) -> pl.Series:
     """Any column as strings, with nulls for missing values. Lists and objects become JSON."""
+    if column.dtype == pl.String:
+        return column
     if column.dtype.is_float():
         # Whole numbers turn into floats wherever one is missing; label 3 is still "3".
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")

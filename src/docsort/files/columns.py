@@ -54,7 +54,7 @@ class Columns:
         names = dict.fromkeys(name for name in (self.title, *self.text) if name is not None)
         parts = [_prose(find_column(table, name, source)) for name in names]
         if len(parts) < 2:
-            return parts[0].fill_null("").to_list() if parts else [""] * table.height
+            return _strings(parts[0]) if parts else [""] * table.height
         parts = [part.replace("", None) for part in parts]
         joined = pl.concat_str(parts, separator="\n", ignore_nulls=True)
         return pl.select(joined).to_series().to_list()
@@ -163,14 +163,19 @@ def _fields(columns: Iterable[pl.Series], prefix: str = "") -> dict[str, pl.Seri
         if column.dtype == pl.Struct:
             fields.update(_fields(column.struct.unnest(), f"{name}."))
         else:
-            fields[name] = column.alias(name)
+            fields[name] = column.alias(name) if prefix else column
     return fields
+
+
+def _strings(text: pl.Series) -> list[str]:
+    values = text.to_list()
+    return [value or "" for value in values] if text.has_nulls() else values
 
 
 def _trimmed(table: pl.DataFrame, name: str | None, source: str) -> list[str] | None:
     if name is None:
         return None
-    return as_text(find_column(table, name, source)).fill_null("").str.strip_chars().to_list()
+    return _strings(as_text(find_column(table, name, source)).str.strip_chars())
 
 
 def _export_of(names: Iterable[str]) -> _Export:

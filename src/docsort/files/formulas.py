@@ -29,11 +29,18 @@ def guarded(table: pl.DataFrame) -> tuple[pl.DataFrame, int]:
     return pl.DataFrame(dict(zip(names, columns, strict=True))), n_body
 
 
-def unguarded(text: pl.Series) -> pl.Series:
-    quoted = text.str.starts_with("'").fill_null(False)
-    if not quoted.any():
-        return text
-    return text.str.strip_prefix("'").zip_with(quoted & _is_formula(text), text)
+def unguarded(table: pl.DataFrame) -> pl.DataFrame:
+    """A table of text as it was before `guarded`."""
+    quoted = table.select(pl.all().str.starts_with("'"))
+    columns = table.get_columns()
+    for place, text in enumerate(columns):
+        if quoted.to_series(place).any():
+            rows = quoted.to_series(place).arg_true()
+            cells = text.gather(rows)
+            if (is_guard := _is_formula(cells)).any():
+                plain = cells.filter(is_guard).str.strip_prefix("'")
+                columns[place] = text.clone().scatter(rows.filter(is_guard), plain)
+    return pl.DataFrame(columns)
 
 
 def _is_formula(text: pl.Series) -> pl.Series:

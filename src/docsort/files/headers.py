@@ -43,7 +43,7 @@ def read_header(rows: Sequence[Row], settings: ReadSettings) -> Header:
 
 
 def filled(row: Row) -> int:
-    return sum(cell is not None and bool(str(cell).strip()) for cell in row)
+    return len([cell for cell in row if cell is not None and str(cell).strip()])
 
 
 def has_name(row: Row, wanted: Collection[str]) -> bool:
@@ -59,6 +59,8 @@ def names_in(row: Row, names: Collection[str]) -> int:
 
 def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
     """The position of the first row below any title. At least one row must be filled."""
+    if has_name(rows[0], wanted):
+        return 0
     counts = [filled(row) for row in rows]
     used = [position for position, count in enumerate(counts) if count]
     usual = sorted(counts[position] for position in used)[(len(used) - 1) // 2]

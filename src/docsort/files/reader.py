@@ -56,13 +56,11 @@ class Reader:
     def whole(self) -> tuple[pl.DataFrame, Columns, str]:
         """Every row, the columns chosen, and the source's name."""
         if self.paths:
-            check_memory(
-                _BYTES_PER_BYTE * size_of(self.source),
-                f"Reading {self.source} whole",
-                "Cluster, train and predict can stream it instead: see docs/scale.md.",
-            )
+            self._check_fits(_BYTES_PER_BYTE * size_of(self.source, weigh=False))
         blocks = list(self._blocks(whole=True))
         table = joined(block.table for block in blocks)
+        if self.paths:  # a compressed file may have grown far more than usual
+            self._check_fits((_BYTES_PER_BYTE - 1) * table.estimated_size())
         columns = self._choose(table, blocks[0].columns)
         for _ in checked_tables(blocks, columns):
             pass
@@ -74,6 +72,10 @@ class Reader:
         first = next(blocks)
         columns = self._choose(first.table, first.columns)
         return first.table.clear(), columns, checked_tables(chain([first], blocks), columns)
+
+    def _check_fits(self, n_bytes: float) -> None:
+        way_out = "Cluster, train and predict can stream it instead: see docs/scale.md."
+        check_memory(n_bytes, f"Reading {self.source} whole", way_out)
 
     def _blocks(self, *, whole: bool) -> Iterator[Block]:
         """At least one block, and none empty."""

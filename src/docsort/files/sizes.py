@@ -46,8 +46,11 @@ def matching_files(pattern: str | os.PathLike[str]) -> list[Path]:
     return sorted(filter(Path.is_file, files), key=lambda path: path.parts)
 
 
-def pieces_of(source: str | os.PathLike[str]) -> list[Piece]:
-    """A piece for each table, in reading order. Empty for a pipe, which can be read only once."""
+def pieces_of(source: str | os.PathLike[str], *, weigh: bool = True) -> list[Piece]:
+    """A piece for each table, in reading order. Empty for a pipe, which can be read only once.
+
+    Without `weigh`, no Parquet file is opened to see how far its rows expand.
+    """
     paths = paths_of(source)
     if paths[0].is_dir():
         files, _, are_tables = list_folder(paths[0])
@@ -57,20 +60,20 @@ def pieces_of(source: str | os.PathLike[str]) -> list[Piece]:
         paths = files
     elif str(paths[0]) == "-" or not paths[0].is_file():
         return []
-    return [_piece(path.absolute()) for path in paths]
+    return [_piece(path.absolute(), weigh) for path in paths]
 
 
-def size_of(source: str | os.PathLike[str]) -> float:
-    return sum(piece.size for piece in pieces_of(source))
+def size_of(source: str | os.PathLike[str], *, weigh: bool = True) -> float:
+    return sum(piece.size for piece in pieces_of(source, weigh=weigh))
 
 
 def _size_on_disk(path: Path) -> float:
     return path.stat().st_size * _EXPANSION.get(path.suffix.lower(), 1)
 
 
-def _piece(path: Path) -> Piece:
+def _piece(path: Path, weigh: bool) -> Piece:
     with reading(path):
-        if path.suffix.lower() != ".parquet":
+        if not weigh or path.suffix.lower() != ".parquet":
             return Piece(path, _size_on_disk(path))
         scan = pl.scan_parquet(path, glob=False)
         n_rows, first = scan.select(pl.len()).collect().item(), scan.head(_ROWS_WEIGHED).collect()

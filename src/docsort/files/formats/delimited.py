@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import IO
 
+import numpy as np
 import polars as pl
 
 from docsort.errors import DocsortError
@@ -22,7 +23,7 @@ from docsort.files.headers import filled, notice_empty_rows, read_header
 from docsort.progress import counted, notice
 
 _LOOK_AHEAD_LINES = 20  # so that a file full of stray quotes still reads in linear time
-_WIDEST_PATTERN = 200  # columns; past this the pattern costs more than it saves
+_QUOTE, _FEED, _RETURN = b'"\n\r'
 
 
 def read_delimited(file: IO[bytes], layout: Layout) -> Iterator[Block]:
@@ -30,13 +31,14 @@ def read_delimited(file: IO[bytes], layout: Layout) -> Iterator[Block]:
     header = read_header(layout.rows, layout.settings)
     offset, n_lines = layout.starts[header.body]
     file.seek(offset)
-    names = unguarded(pl.Series(header.names)).to_list()
-    if len(set(names)) < len(names):
-        names = header.names
+    names = header.names
+    if any(name.startswith("'") for name in names):
+        plain = unguarded(pl.DataFrame({"name": names})).to_series()
+        names = plain.to_list() if plain.is_unique().all() else names
     parser = _Parser(file, layout, names, n_lines + 1)
     n_empty = 0
     while block := _next_block(file):
-        table = pl.DataFrame(map(unguarded, parser.parse(block)))
+        table = unguarded(parser.parse(block))
         if len(names) > 1:  # in a single column, an empty row is a missing document
             n_empty += table.height
             table = _without_empty_rows(table)
@@ -47,7 +49,7 @@ def read_delimited(file: IO[bytes], layout: Layout) -> Iterator[Block]:
 
 
 def _without_empty_rows(table: pl.DataFrame) -> pl.DataFrame:
-    if table.to_series().str.contains(r"\S").fill_null(False).all():
+    if (table.to_series().str.strip_chars_start().str.len_bytes() > 0).all(ignore_nulls=False):
         return table
     return table.filter(pl.any_horizontal(pl.all().str.contains(r"\S")))
 
@@ -55,11 +57,41 @@ def _without_empty_rows(table: pl.DataFrame) -> pl.DataFrame:
 def _next_block(file: IO[bytes]) -> bytes:
     """Whole lines, ending outside quotes if a few more lines get there."""
     pieces = [file.read(blocks.BLOCK_BYTES), file.readline()]
-    quotes = pieces[1] and pieces[0].count(b'"') + pieces[1].count(b'"')
-    while quotes and quotes % 2 and len(pieces) < 10_000 and (line := file.readline()):
-        pieces.append(line)
-        quotes += line.count(b'"')
-    return b"".join(pieces)
+    if pieces[1]:
+        quotes = np.count_nonzero(np.frombuffer(pieces[0], np.uint8) == _QUOTE)
+        quotes += pieces[1].count(_QUOTE)
+        while quotes % 2 and len(pieces) < 10_000 and (line := file.readline()):
+            pieces.append(line)
+            quotes += line.count(_QUOTE)
+    return b"".join(filter(None, pieces))
+
+
+def _strict_lines(content: bytes, separator: int, width: int) -> int | None:
+    """The number of lines, if every row has `width` cells and quotes only enclose whole cells.
+
+    The content must start with a cell that has no quotes, and end with a line feed.
+    """
+    data = np.frombuffer(content, np.uint8)
+    is_mark = data <= _RETURN
+    is_mark |= data == _QUOTE
+    is_mark |= data == separator
+    places = np.flatnonzero(is_mark)
+    marks = data[places]
+    is_quote = marks == _QUOTE
+    inside = np.logical_xor.accumulate(is_quote)
+    if inside[-1] or (separator == ord("\t") and (marks[inside] == separator).any()):
+        return None
+    quotes = places[is_quote]
+    beside = np.concatenate([data[quotes[::2] - 1], data[quotes[1::2] + 1]])
+    if beside.tobytes().translate(None, bytes([separator, _QUOTE, _FEED, _RETURN])):
+        return None
+    if (data[places[(marks == _RETURN) & ~inside] + 1] != _FEED).any():
+        return None
+    outline = marks[((marks == separator) | (marks == _FEED)) & ~inside].tobytes()
+    row = bytes([separator] * (width - 1) + [_FEED])
+    return (
+        int(np.count_nonzero(marks == _FEED)) if outline == row * (len(outline) // width) else None
+    )
 
 
 def _lines(block: bytes) -> io.StringIO:
@@ -81,18 +113,8 @@ class _Parser:
 
     def parse(self, block: bytes) -> pl.DataFrame:
         first_line = self.line
-        if self._is_strict(block):
-            self.line += block.count(b"\n")
-            # Under a header, the first bytes cannot be mistaken for a compressed file's.
-            header = self.layout.separator.join(map(str, range(self.width))) + "\n"
-            table = pl.read_csv(
-                header.encode() + block,
-                separator=self.layout.separator,
-                infer_schema=False,
-                null_values="",
-            )
-            table.columns = list(self.schema)
-        else:
+        table = None if self.layout.padded else self._parse_strict(block)
+        if table is None:
             rows = list(self._records(deque(_lines(block))))
             table = pl.DataFrame(list(zip(*rows, strict=True)), self.schema, orient="col")
             table = table.select(pl.all().replace("", None))
@@ -125,18 +147,20 @@ class _Parser:
             "are one text, save the file as xlsx."
         )
 
-    def _is_strict(self, block: bytes) -> bool:
-        if self.layout.padded or self.width > _WIDEST_PATTERN:
-            return False
-        separator = f"\\x{ord(self.layout.separator):02x}"
-        quoted = r'[^"\t]' if self.layout.separator == "\t" else '[^"]'
-        cell = rf'(?:"(?:{quoted}|"")*"|[^"\r\n{separator}]*)'
-        pattern = rf"\A(?:{cell}(?:{separator}{cell}){{{self.width - 1}}}\r?\n)*\z"
-        ended = block if block.endswith(b"\n") else block + b"\n"
+    def _parse_strict(self, block: bytes) -> pl.DataFrame | None:
+        separator = self.layout.separator
+        # Under a header, the first bytes cannot be mistaken for a compressed file's.
+        header = separator.join(map(str, range(self.width))) + "\n"
+        content = b"".join([header.encode(), block, b"" if block.endswith(b"\n") else b"\n"])
+        if (n_lines := _strict_lines(content, ord(separator), self.width)) is None:
+            return None
         try:
-            return pl.Series([ended]).cast(pl.String).str.contains(pattern).item()
+            table = pl.read_csv(content, separator=separator, infer_schema=False, null_values="")
         except pl.exceptions.PolarsError:  # not UTF-8, which the slower way reports
-            return False
+            return None
+        self.line += n_lines - 1
+        table.columns = list(self.schema)
+        return table
 
     def _records(self, waiting: deque[str]) -> Iterator[list[str]]:
         """The records that start in the waiting lines. The last may run on into the file."""

@@ -12,7 +12,8 @@ from docsort.files.settings import ReadSettings
 SAMPLE_BYTES = 2**18
 NO_SEPARATOR = "\x1f"  # for a single column, whose commas are text
 _SEPARATORS = ",;\t|"
-_QUOTED_CELL = re.compile(rf'(?<![^{_SEPARATORS}\r\n]) ?"(?:[^"]++|"")*+"?')
+_QUOTED_CELL = re.compile(rf'(?:(?<![^{_SEPARATORS}\r\n])|(?<=[{_SEPARATORS}] ))"(?:[^"]++|"")*+"?')
+_ROW = re.compile(rf'(?:{_QUOTED_CELL.pattern}|[^"\r\n]++|")++')
 _WORDS = re.compile(rf"[^{_SEPARATORS}\r\n]+")
 _DECLARED = re.compile(rf'"?sep=([{_SEPARATORS}])"?[{_SEPARATORS}]*(?:\r\n?|\n)', re.IGNORECASE)
 _MOST_ROWS = 0.9
@@ -80,9 +81,11 @@ def find_layout(start: bytes, settings: ReadSettings, usual: str = ",") -> Layou
 def _layout(
     sample: str, separator: str, skipped: int, is_cut: bool, settings: ReadSettings
 ) -> Layout | None:
-    lines = list(io.StringIO(sample, newline=""))
-    offsets = list(accumulate((len(line.encode()) for line in lines), initial=skipped))
-    rows, ends = _first_rows(lines, separator)
+    lines = io.StringIO(sample, newline="").readlines()
+    rows, ends = _first_rows(lines, separator, settings)
+    offsets = list(
+        accumulate(map(len, map(str.encode, lines[: max(ends, default=0)])), initial=skipped)
+    )
     if is_cut and len(rows) > 2 and ends[-1] == len(lines):
         del rows[-1], ends[-1]
     if not any(map(filled, rows)):
@@ -96,16 +99,20 @@ def _layout(
     return Layout(separator, padded, rows, top, starts, settings)
 
 
-def _first_rows(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
+def _first_rows(
+    lines: list[str], separator: str, settings: ReadSettings
+) -> tuple[list[list[str]], list[int]]:
     """The rows, and how many lines have been read at the end of each."""
+    first = lines[0][:10_000].split(separator) if lines else []
+    n_rows = HEADER_SEARCH_ROWS if has_name(first, settings.wanted) else SAMPLE_ROWS
     # Tabs are often written with no quoting, and a stray quote would swallow the sample.
-    tabs = {line.count("\t") for line in lines[: min(SAMPLE_ROWS, len(lines) - 1)]}
+    tabs = {line.count("\t") for line in lines[: min(n_rows, len(lines) - 1)]}
     if separator == "\t" and len(tabs) == 1 and 0 not in tabs:
-        rows = [next(csv.reader([line], delimiter="\t")) for line in lines[:SAMPLE_ROWS]]
+        rows = [next(csv.reader([line], delimiter="\t")) for line in lines[:n_rows]]
         return rows, list(range(1, len(rows) + 1))
     reader = csv.reader(lines, delimiter=separator)
     rows, ends = [], []
-    for row in islice(reader, SAMPLE_ROWS):
+    for row in islice(reader, n_rows):
         rows.append(row)
         ends.append(reader.line_num)
     return rows, ends
@@ -113,11 +120,12 @@ def _first_rows(lines: list[str], separator: str) -> tuple[list[list[str]], list
 
 def _sniff(sample: str) -> str:
     # Long texts full of punctuation mislead the sniffer, so it sees only the rows' outline.
-    lines = _QUOTED_CELL.sub("x", sample).split("\n", 2 * HEADER_SEARCH_ROWS)
-    lines = _WORDS.sub("x", "\n".join(lines[: 2 * HEADER_SEARCH_ROWS])).splitlines()
-    lines = lines[: 2 * HEADER_SEARCH_ROWS]
+    lines = [
+        _WORDS.sub("x", _QUOTED_CELL.sub("x", row[0]))
+        for row in islice(_ROW.finditer(sample), 2 * HEADER_SEARCH_ROWS)
+    ]
     present = "".join(mark for mark in _SEPARATORS if any(mark in line for line in lines))
-    even = [mark for mark in present if len({line.count(mark) for line in lines if line}) == 1]
+    even = [mark for mark in present if len({line.count(mark) for line in lines}) == 1]
     if len(even) == 1 or len(present) < 2:  # nothing to choose between, so spare the slow import
         return even[0] if even else present
     from clevercsv import Sniffer

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, TextIO
 
 import polars as pl
@@ -29,9 +30,16 @@ def read_json(text: TextIO) -> Iterator[pl.DataFrame]:
 def _read_json_lines(text: TextIO) -> Iterator[pl.DataFrame]:
     first = 1
     while lines := text.readlines(blocks.BLOCK_BYTES):
-        numbered = enumerate(lines, first)
-        yield _table_of_items([_parse(line, number) for number, line in numbered if line.strip()])
+        yield _table_of_items(_parse_lines(lines, first))
         first += len(lines)
+
+
+def _parse_lines(lines: list[str], first: int) -> list[Any]:
+    filled = [line for line in lines if not line.isspace()]
+    with suppress(DocsortError):  # one call is much faster, but cannot name the line
+        if len(items := _parse(f"[{','.join(filled)}]")) == len(filled):
+            return items
+    return [_parse(line, number) for number, line in enumerate(lines, first) if line.strip()]
 
 
 def _is_json(line: str) -> bool:
@@ -56,7 +64,10 @@ def _parse(content: str, line: int | None = None) -> Any:
 
 
 def _table_of_items(items: list[Any]) -> pl.DataFrame:
-    if any(isinstance(item, list) for item in items):
+    kinds = set(map(type, items))
+    if kinds == {dict}:
+        return table_of_records(items)
+    if list in kinds:
         raise DocsortError("Expected an object or a string for each document, not a list.")
     return table_of_records([item if isinstance(item, dict) else {"text": item} for item in items])
 

@@ -10,7 +10,8 @@ from docsort.files import blocks
 from docsort.files.blocks import Block
 from docsort.files.columns import Columns
 
-_LABEL = r"(?:^|\s+)__label__(\S+)"
+_PREFIX = "__label__"
+_TWO_LABELS = re.compile(rf"{_PREFIX}[^_\r\n]*+(?:_(?!_label__)[^_\r\n]*+)*+{_PREFIX}")
 
 
 def read_lines(text: TextIO) -> Iterator[pl.DataFrame]:
@@ -26,26 +27,30 @@ def read_lines(text: TextIO) -> Iterator[pl.DataFrame]:
 
 def is_fasttext(start: str) -> bool:
     """Whether most of the first lines start or end with a label."""
-    lines = [line.strip() for line in start.splitlines()[:20] if line.strip()]
-    n_labelled = sum(bool(re.search(r"^__label__\S|\s__label__\S+$", line)) for line in lines)
+    lines = [line.split() for line in start.splitlines()[:20] if line.strip()]
+    n_labelled = sum(
+        words[0].startswith(_PREFIX) or words[-1].startswith(_PREFIX) for words in lines
+    )
     return 2 * n_labelled > len(lines)
 
 
 def read_fasttext(text: TextIO) -> Iterator[Block]:
     """Columns `label` and `text`. If any line has several labels, `label` holds lists."""
-    line = pl.col("text")
-    found = line.str.extract_all(r"\b__label__\S+")
-    several = any(
-        table.select((line.str.count_matches("__label__", literal=True) > 1).any()).item()
-        for table in read_lines(text)
-    )
+    chunks = iter(lambda: text.read(blocks.BLOCK_BYTES) + text.readline(), "")
+    several = any(map(_TWO_LABELS.search, chunks))
     text.seek(0)
-    labels = (
-        found.list.eval(pl.element().str.strip_prefix("__label__"))
-        if several
-        else line.str.extract(_LABEL)
-    )
-    # fastText's own data sets put a comma between the label and the text.
-    words = line.str.replace_all(_LABEL, "").str.strip_chars().str.strip_prefix(", ")
     for table in read_lines(text):
-        yield Block(table.select(label=labels, text=words), Columns(("text",), label="label"))
+        lines = table["text"]
+        if not several and lines.str.starts_with(_PREFIX).all():  # the usual case, with no pattern
+            parts = lines.str.replace("\t", " ", literal=True).str.splitn(" ", 2).struct.unnest()
+            labels, words = parts[:, 0].str.strip_prefix(_PREFIX), parts[:, 1]
+        else:
+            found = lines.str.extract_all(_PREFIX + r"\S+")
+            found = found.list.eval(pl.element().str.strip_prefix(_PREFIX))
+            labels = found if several else found.list.first()
+            words = lines.str.replace_all(rf"\s*{_PREFIX}\S+", "")
+        # fastText's own data sets put a comma between the label and the text.
+        words = words.str.strip_chars().str.strip_prefix(", ")
+        yield Block(
+            pl.DataFrame({"label": labels, "text": words}), Columns(("text",), label="label")
+        )

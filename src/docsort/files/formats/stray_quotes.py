@@ -20,7 +20,11 @@ def find_merged_row(table: pl.DataFrame, separator: str) -> int | None:
     mark = f"\\x{ord(separator):02x}"
     found = []
     for place, column in enumerate(table):
-        if not column.str.contains("\n", literal=True).any():
+        spanning = column.str.contains("\n", literal=True)
+        if (
+            not spanning.any()
+            or not column.filter(spanning).str.contains(separator, literal=True).any()
+        ):
             continue
         # A comma in a sentence has a space after it, and a separator has none.
         start = rf"(?:[^\n{mark}]*{mark}){{{place}}}(?:[^ \n][^\n]*)?" if place else r"[^\n]*"
