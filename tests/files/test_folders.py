@@ -64,7 +64,9 @@ def test_a_missing_extra_is_named(saved, tmp_path, monkeypatch):
     saved("a.pdf", PDF)
     saved("b.txt", "text")
     monkeypatch.setitem(sys.modules, "pypdf", None)
-    with pytest.raises(DocsortError, match=r"""'documents' extra. Run: pip install "pypdf>=\d"""):
+    with pytest.raises(
+        DocsortError, match=r"""'documents' extra. Run: pip install "pypdf(\[crypto\])?>=\d"""
+    ):
         read(tmp_path)
 
 
@@ -85,3 +87,17 @@ def test_a_folder_of_tables_is_read_as_one(saved, tmp_path):
 def test_an_empty_folder_is_refused(tmp_path):
     with pytest.raises(DocsortError, match="holds no file"):
         read(tmp_path)
+
+
+@pytest.mark.parametrize("others", [["README.md"], ["readme.txt", "LICENSE", "codebook.txt"]])
+def test_one_table_beside_its_notes_is_the_data(saved, tmp_path, others):
+    saved("answers.csv", "text\na\nb\n")
+    for name in others:
+        saved(name, "About the data")
+    assert read(tmp_path).texts == ["a", "b"]
+
+
+def test_a_folder_of_reference_exports_gives_their_references(saved, tmp_path, inputs):
+    for name in ("savedrecs.txt", "savedrecs (1).txt"):
+        saved(name, (inputs / "savedrecs.txt").read_bytes())
+    assert len(read(tmp_path)) == 12

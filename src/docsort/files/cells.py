@@ -5,6 +5,7 @@ Values of one type keep it. A mixture, such as 7 and "007", becomes text.
 
 import datetime
 import json
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import partial
@@ -80,7 +81,7 @@ def as_text(column: pl.Series) -> pl.Series:
 
 def name_key(name: str) -> str:
     """What is left of a column's name without case and stray spaces."""
-    return " ".join(name.split()).casefold()
+    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
 
 
 def joined(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:

@@ -4,10 +4,12 @@ import codecs
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from tempfile import TemporaryFile
 from typing import IO
 
 import chardet
+import webencodings
 
 from docsort.errors import DocsortError
 from docsort.files.streams import head
@@ -28,16 +30,13 @@ def as_utf8(file: IO[bytes], encoding: str | None = None) -> Iterator[IO[bytes]]
         return
     if not encoding and not codecs.lookup(name).name.startswith("utf"):
         notice(f"Reading the text as {name}. If it looks wrong, name its encoding with {_OPTION}.")
-    text = codecs.getreader(name)(file, "replace" if encoding else "strict")
+    chunks = iter(partial(file.read, 2**20), b"")
     with TemporaryFile() as copy:
         n_replaced = 0
-        while chunk := text.read(2**20):
+        for chunk in codecs.iterdecode(chunks, name, "replace" if encoding else "strict"):
             n_replaced += chunk.count("\ufffd")
             copy.write((chunk if copy.tell() else chunk.removeprefix("\ufeff")).encode())
-        if text.bytebuffer:  # the file ends inside a character
-            n_replaced += 1
-            copy.write("\ufffd".encode())
-        if n_replaced:
+        if encoding and n_replaced:
             notice(f"Found {counted(n_replaced, 'character')} not valid in {name}, now shown as �.")
         copy.seek(0)
         yield copy
@@ -53,6 +52,17 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     if encoding:
         return content.decode(encoding, "replace").removeprefix("\ufeff")
     return content.decode(_detected(content))
+
+
+def codec_of_label(label: str) -> str | None:
+    """The codec that browsers use for a declared charset, often a wider one than it names."""
+    known = webencodings.lookup(label)
+    name = known.codec_info.name if known and known.name != "replacement" else label
+    try:
+        b"a".decode(name, "replace")
+    except (LookupError, ValueError):
+        return None
+    return "gb18030" if name == "gbk" else name
 
 
 def _detected(start: bytes) -> str:

@@ -41,8 +41,9 @@ class Verdict(Enum):
 class _Sign(Enum):
     NAME = auto()
     QUESTION = auto()
+    SURPRISE = auto()  # a new value among a few that keep coming back
     UNLIKE = auto()  # could be a name, or a rare value
-    ALIKE = auto()  # a number or code like those below, as some names also are
+    ALIKE = auto()  # a number, a code or a statement, as some names also are
     SENTENCE = auto()
     VALUE = auto()
     NONE = auto()
@@ -59,10 +60,12 @@ def judge_first_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> Ver
         return Verdict.HEADER
     if signs[_Sign.VALUE]:
         return Verdict.DATA
-    unlike = signs[_Sign.UNLIKE] + signs[_Sign.QUESTION]
+    if signs[_Sign.SURPRISE] > signs[_Sign.ALIKE]:
+        return Verdict.HEADER
+    unlike = signs[_Sign.UNLIKE] + signs[_Sign.SURPRISE] + signs[_Sign.QUESTION]
     alike = signs[_Sign.ALIKE] + signs[_Sign.SENTENCE]
     if signs[_Sign.ALIKE] and not unlike:
-        return Verdict.DATA if first[0] else Verdict.LIKELY_HEADER  # an index column has no name
+        return Verdict.DATA
     if unlike > alike + 1:
         return Verdict.HEADER
     if signs[_Sign.QUESTION] > alike and all(first):
@@ -90,10 +93,12 @@ def n_words(cell: str) -> int:
 
 def _sign(cell: str, column: list[str]) -> _Sign:
     """What one cell of the first row shows, given the filled cells below it."""
-    if not cell or cell.casefold() in _MISSING:
-        return _Sign.VALUE if cell and cell in column else _Sign.NONE
+    if not cell:  # a column of row numbers often has no name
+        return _Sign.UNLIKE if column[:3] in (["0", "1", "2"], ["1", "2", "3"]) else _Sign.NONE
+    if cell.casefold() in _MISSING:
+        return _Sign.VALUE if cell in column else _Sign.NONE
     words = _LETTERS.findall(cell[:200].casefold())
-    if words and cell in column:
+    if words and cell.casefold() in map(str.casefold, column):
         return _Sign.VALUE
     codes = [shape(value) for value in column if _is_code(value)]
     if words and _NAME_WORDS.issuperset(words) and shape(cell) not in codes:
@@ -114,12 +119,12 @@ def _text_sign(cell: str, column: list[str], *, is_surprise: bool) -> _Sign:
         if n_questions <= rare:
             return _Sign.QUESTION
     elif is_surprise and is_category(column) and rare >= 1:
-        return _Sign.NAME
+        return _Sign.SURPRISE
     elif is_category(column):
         return _Sign.UNLIKE
     length = n_words(cell)
     if length >= _SENTENCE_LENGTH:
-        return _Sign.SENTENCE
+        return _Sign.ALIKE if cell[0].islower() or cell[-1] in ".!。" else _Sign.SENTENCE
     n_as_short = sum(n_words(value) <= length for value in column)
     return _Sign.UNLIKE if n_as_short <= rare and not cell[0].islower() else _Sign.NONE
 

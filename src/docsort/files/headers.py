@@ -27,19 +27,26 @@ class Header(NamedTuple):
 def read_header(rows: Sequence[Row], settings: ReadSettings) -> Header:
     """The header that a table's first rows have, or names made up for them. One must be filled."""
     position = find_header(rows, settings.wanted)
-    if settings.header is False or not (settings.header or _is_header(rows, position, settings)):
-        return _made_up_header(rows, announce=settings.header is None)
-    if above := [row for row in rows[:position] if filled(row)]:
-        title = " ".join(map(cell_text, above[0])).strip()[:60]
-        notice(f"Skipped {counted(len(above), 'row')} above the header, starting {title!r}.")
+    if settings.header is False:
+        return _made_up_header(rows, 0, announce=False)
+    if not (settings.header or _is_header(rows, position, settings)):
+        # With no header to go by, a row with few cells is a title only if it stands apart.
+        above = rows[:position]
+        is_title = above and (not filled(above[-1]) or len(above[-1]) < len(rows[position]))
+        _notice_titles(above if is_title else [], "the table")
+        return _made_up_header(rows, position if is_title else 0, announce=True)
+    _notice_titles(rows[:position], "the header")
     names = _distinct([cell_text(cell) for cell in rows[position]])
-    below = _cells(rows[position + 1 : position + 3])
+    places = [
+        place for place, row in enumerate(rows[: position + 10]) if place > position and filled(row)
+    ][:2]
+    below = _cells([rows[place] for place in places])
     n_extra, aliases = _survey_rows(names, below), {}
     if n_extra:
         notice(f"Took {counted(n_extra, 'more row')} as part of this survey export's header.")
         if "Open-Ended Response" not in below[0]:
             aliases = {name: words for name, words in zip(names, below[0], strict=False) if words}
-    return Header(names, position + 1 + n_extra, Columns(aliases=aliases))
+    return Header(names, [position, *places][n_extra] + 1, Columns(aliases=aliases))
 
 
 def filled(row: Row) -> int:
@@ -89,6 +96,12 @@ def notice_empty_rows(count: int) -> None:
         notice(f"Skipped {counted(count, 'row')} with nothing in any column.")
 
 
+def _notice_titles(rows: Sequence[Row], place: str) -> None:
+    if above := [row for row in rows if filled(row)]:
+        title = " ".join(map(cell_text, above[0])).strip()[:60]
+        notice(f"Skipped {counted(len(above), 'row')} above {place}, starting {title!r}.")
+
+
 def _cells(rows: Sequence[Row]) -> list[list[str]]:
     return [[cell_text(cell).strip() for cell in row] for row in rows]
 
@@ -97,6 +110,8 @@ def _is_header(rows: Sequence[Row], position: int, settings: ReadSettings) -> bo
     if has_name(rows[position], settings.wanted):
         return True
     first, *below = _cells(rows[position:])
+    if _survey_rows(first, below[:2]):
+        return True
     verdict, shown = judge_first_row(first, below), repr(", ".join(first)[:60])
     if verdict is Verdict.UNKNOWN:
         raise DocsortError(
@@ -108,20 +123,21 @@ def _is_header(rows: Sequence[Row], position: int, settings: ReadSettings) -> bo
     return verdict is not Verdict.DATA
 
 
-def _made_up_header(rows: Sequence[Row], *, announce: bool) -> Header:
+def _made_up_header(rows: Sequence[Row], start: int, *, announce: bool) -> Header:
     """`column_1`, `column_2` and so on, unless the table is only texts, or labels and texts."""
-    body = next(position for position, row in enumerate(rows) if filled(row))
-    sample = _cells([row for row in rows if filled(row)])
+    body = next(position for position, row in enumerate(rows) if position >= start and filled(row))
+    sample = _cells([row for row in rows[body:] if filled(row)])
     width = len(rows[find_header(rows, ())])
     numbered = [f"column_{number + 1}" for number in range(width)]
     names, columns = numbered, Columns()
     if width == 1:
         names, columns = ["text"], Columns(aliases={"text": "column_1"})
-    elif width == 2:
+    elif not any(any(row[2:]) for row in sample):
         left, right = ([row[n] for row in sample if len(row) > n and row[n]] for n in range(2))
         left_is_text = sum(map(n_words, set(left))) > sum(map(n_words, set(right)))
         if is_category(right if left_is_text else left):
-            names = ["text", "label"] if left_is_text else ["label", "text"]
+            pair = ["text", "label"] if left_is_text else ["label", "text"]
+            names = pair + numbered[2:]
             columns = Columns(
                 ("text",), label="label", aliases=dict(zip(names, numbered, strict=True))
             )

@@ -22,6 +22,7 @@ from docsort.files.atomic import atomic_path
 FORMAT_VERSION = 2
 _MANIFEST = "model.json"
 _ARRAY_TYPES = "biufS"
+_SMALL_SIDE = 2**20  # a matrix with no longer side is harmless, whatever the file's size
 
 Class = TypeVar("Class", bound=type)
 Migration = TypeVar("Migration", bound=Callable[..., Any])
@@ -139,6 +140,7 @@ def _decode(
             return _read_array(archive, f"{number}.npy")
         case {"csr": parts}:
             data, indices, indptr, shape = decode(parts)
+            _check_shape(shape, archive)
             matrix = sparse.csr_matrix((data, indices, indptr), shape=shape)
             matrix.check_format()
             return matrix
@@ -151,10 +153,17 @@ def _decode(
     return value
 
 
+def _check_shape(shape: tuple[int, ...], archive: zipfile.ZipFile) -> None:
+    """Empty rows and columns take no room, but a model stores something about each somewhere."""
+    if max(shape, default=0) > max(archive.start_dir, _SMALL_SIDE):
+        raise ValueError(f"a matrix of shape {tuple(shape)} cannot belong to a file this small")
+
+
 def _read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
     with archive.open(name) as member:
         np.lib.format.read_magic(member)
         shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+        _check_shape(shape, archive)
         size = archive.getinfo(name).file_size - member.tell()
         if dtype.kind not in _ARRAY_TYPES or math.prod(shape) * dtype.itemsize != size:
             raise ValueError(f"{name} is not what its header says")

@@ -1,7 +1,7 @@
 """N-grams of any symbols, words or characters, as a trie with one sorted array a length."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -113,18 +113,21 @@ class Grams:
     n_symbols: int
     shortest: int
     levels: list[GramLevel]
-    _columns: list[np.ndarray] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        sizes = [self.n_symbols, *(len(level.endings) for level in self.levels)]
+        self._sizes = sizes = [self.n_symbols, *(len(level.endings) for level in self.levels)]
         if [level.n_prefixes for level in self.levels] != sizes[:-1] or self.shortest < 1:
             raise ValueError("n-gram levels do not fit together")
-        self._columns = [renumbering(np.ones(size, bool)) for size in sizes]
+
+    @cached_property
+    def _columns(self) -> list[np.ndarray]:
+        # Not made on loading: `n_symbols` is trusted only once the owner has checked `widths`.
+        return [renumbering(np.ones(size, bool)) for size in self._sizes]
 
     @cached_property
     def widths(self) -> list[int]:
         """The number of columns for each counted length."""
-        return [len(columns) - 1 for columns in self._columns[self.shortest - 1 :]]
+        return self._sizes[self.shortest - 1 :]
 
     def count(self, symbols: Symbols) -> Iterator[sparse.csr_matrix]:
         """One matrix of counts for each counted length."""

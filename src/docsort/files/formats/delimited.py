@@ -57,13 +57,14 @@ def _without_empty_rows(table: pl.DataFrame) -> pl.DataFrame:
 def _next_block(file: IO[bytes]) -> bytes:
     """Whole lines, ending outside quotes if a few more lines get there."""
     pieces = [file.read(blocks.BLOCK_BYTES), file.readline()]
-    if pieces[1]:
-        quotes = np.count_nonzero(np.frombuffer(pieces[0], np.uint8) == _QUOTE)
-        quotes += pieces[1].count(_QUOTE)
-        while quotes % 2 and len(pieces) < 10_000 and (line := file.readline()):
-            pieces.append(line)
-            quotes += line.count(_QUOTE)
-    return b"".join(filter(None, pieces))
+    if not pieces[1]:
+        return pieces[0].rstrip(b"\r\n")  # blank lines that end a file are no rows
+    quotes = np.count_nonzero(np.frombuffer(pieces[0], np.uint8) == _QUOTE)
+    quotes += pieces[1].count(_QUOTE)
+    while quotes % 2 and len(pieces) < 10_000 and (line := file.readline()):
+        pieces.append(line)
+        quotes += line.count(_QUOTE)
+    return b"".join(pieces)
 
 
 def _strict_lines(content: bytes, separator: int, width: int) -> int | None:

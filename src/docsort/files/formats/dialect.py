@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from itertools import accumulate, islice
 
+from docsort.files.header_evidence import is_category
 from docsort.files.headers import HEADER_SEARCH_ROWS, SAMPLE_ROWS, filled, find_header, has_name
 from docsort.files.settings import ReadSettings
 
@@ -42,19 +43,26 @@ class Layout:
             return is_named and not (is_txt or self.top or header is False)
         if is_named:
             return self._share_as_wide() >= (_MOST_ROWS if self.top else 0.5)
-        if self.top or len(self.rows) < 2:
+        if len(self.rows) < self.top + 2 or self._share_as_wide() < _MOST_ROWS:
             return False
         if self.separator == "\t":
-            return self._share_as_wide() >= _MOST_ROWS and filled(names) > 1
-        is_brief = all(len(name.split()) <= 2 for name in names) and not is_txt
-        return (is_brief or header is False) and not self.padded and self._share_as_wide() == 1
+            return filled(names) > 1
+        if self.padded or self._share_as_wide() < 1:
+            return False
+        rows = [row for row in self.rows[self.top :] if row]
+        is_prose = any(cell.startswith(" ") for row in rows for cell in row[1:])
+        is_labelled = not is_prose and any(
+            is_category(cells) and any(cells) for cells in zip(*rows, strict=True)
+        )
+        is_brief = all(len(name.split()) <= 2 for name in names) and not (is_txt or self.top)
+        return is_labelled or is_brief or header is False
 
     def is_one_column(self) -> bool:
         """Whether what seem to be separators are the commas of one column of sentences."""
         names, above = self.rows[self.top], [row for row in self.rows[: self.top] if row]
         is_named = has_name(names, self.settings.wanted)
         if above:
-            is_doubtful = self.padded or (not is_named and self._share_as_wide() < 1)
+            is_doubtful = self.padded or (not is_named and self._share_as_wide() < _MOST_ROWS)
             return len(above[0]) == 1 and is_doubtful
         is_prose = self.padded and not is_named and self._share_as_wide() < _MOST_ROWS
         return len(names) == 1 or is_prose

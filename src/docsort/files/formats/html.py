@@ -1,28 +1,36 @@
 """The title and visible text of a web page."""
 
 import re
+from codecs import BOM_UTF8
 from typing import IO, Any
 
-from docsort.files.decoding import decode
+from docsort.files.decoding import codec_of_label, decode
 
 _UNSEEN = ["script", "style", "template", "noscript", "svg"]
 _INLINE = "a abbr b cite code em font i mark s small span strong sub sup u wbr"
-_DECLARES_CHARSET = re.compile(rb"<meta[^>]*charset", re.IGNORECASE)
-_DECLARATION_BYTES = 1024  # as far as browsers look
+_CHARSET = re.compile(rb"""<meta[^>]*?charset\s*=\s*["']?\s*([\w:.-]+)""", re.IGNORECASE)
+_DECLARATION_BYTES = 4096
 
 
 def read_html(file: IO[bytes], encoding: str | None) -> dict[str, Any]:
     content = file.read()
-    is_declared = not encoding and _DECLARES_CHARSET.search(content, 0, _DECLARATION_BYTES)
-    title, text = visible_text(content if is_declared else decode(content, encoding))
+    title, text = visible_text(decode(content, encoding or _declared(content)))
     return {"title": title, "text": text}
 
 
-def visible_text(markup: str | bytes) -> tuple[str, str]:
-    """The title and the body. Bytes are decoded as the page itself declares."""
+def _declared(content: bytes) -> str | None:
+    found = _CHARSET.search(content, 0, _DECLARATION_BYTES)
+    if not found or content.startswith(BOM_UTF8):  # a byte-order mark overrules it
+        return None
+    codec = codec_of_label(found[1].decode())
+    return None if codec and codec.startswith("utf-16") else codec  # or it could not have been read
+
+
+def visible_text(markup: str) -> tuple[str, str]:
+    """The title and the body."""
     from selectolax.lexbor import LexborHTMLParser
 
-    page = LexborHTMLParser(markup, encoding=True)
+    page = LexborHTMLParser(markup)
     page.strip_tags(_UNSEEN)
     title = page.css_first("title")
     text = ""

@@ -41,8 +41,10 @@ def read_fasttext(text: TextIO) -> Iterator[Block]:
     text.seek(0)
     for table in read_lines(text):
         lines = table["text"]
-        if not several and lines.str.starts_with(_PREFIX).all():  # the usual case, with no pattern
-            parts = lines.str.replace("\t", " ", literal=True).str.splitn(" ", 2).struct.unnest()
+        if (
+            not several and lines.str.contains(rf"^{_PREFIX}\S+ ").all()
+        ):  # the usual case, and a quick one
+            parts = lines.str.splitn(" ", 2).struct.unnest()
             labels, words = parts[:, 0].str.strip_prefix(_PREFIX), parts[:, 1]
         else:
             found = lines.str.extract_all(_PREFIX + r"\S+")

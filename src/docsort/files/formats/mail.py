@@ -10,12 +10,10 @@ from email.message import Message
 from email.utils import parsedate_to_datetime
 from typing import IO, Any
 
-import webencodings
-
 from docsort.files import blocks
 from docsort.files.blocks import Block, tables_of_records
 from docsort.files.columns import Columns
-from docsort.files.decoding import decode
+from docsort.files.decoding import codec_of_label, decode
 from docsort.files.formats.html import visible_text
 from docsort.progress import counted, notice
 
@@ -133,13 +131,4 @@ def _text(part: Message, encoding: str | None) -> str:
 
 
 def _codec(label: str | None) -> str | None:
-    """The codec that browsers use for a label, which is often wider than the one it names."""
-    if not label or label in _SAYS_NOTHING:
-        return None
-    known = webencodings.lookup(label)
-    name = known.codec_info.name if known and known.name != "replacement" else label
-    try:
-        b"a".decode(name, "replace")
-    except (LookupError, ValueError):
-        return None
-    return "gb18030" if name == "gbk" else name
+    return codec_of_label(label) if label and label not in _SAYS_NOTHING else None

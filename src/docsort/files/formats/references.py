@@ -34,7 +34,7 @@ def _names(**tags: str) -> dict[str, str]:
 
 _RIS = TaggedFormat(
     re.compile(r"^TY  ?- ?\S.*\n\s*[A-Z][A-Z0-9]  ?-", re.MULTILINE),
-    re.compile(r"\ufeff?([A-Z][A-Z0-9])(?:  -| -(?=\s))"),
+    re.compile(r"\ufeff?([A-Z][A-Z0-9])(?:\s\s[-–]|\s[-–](?=\s))"),
     "TY",
     "ER",
     _names(
@@ -45,7 +45,7 @@ _RIS = TaggedFormat(
 )  # fmt: skip
 _PUBMED = TaggedFormat(
     re.compile(r"^PMID- ?\d+\s*\n[A-Z ]{4}- ", re.MULTILINE),
-    re.compile(r"\ufeff?(?=[A-Z0-9 ]{4}-)([A-Z][A-Z0-9]+) *-"),
+    re.compile(r"\ufeff?(?=[A-Z0-9\s]{4}[-–])([A-Z][A-Z0-9]+)\s*[-–]"),
     "PMID",
     None,
     _names(

@@ -1,6 +1,8 @@
 """A table as an xlsx workbook."""
 
 import datetime
+import io
+import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -30,8 +32,9 @@ def write_workbook(tables: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
+    packed = io.BytesIO()  # XlsxWriter leaves its archive open if the disk fills under it
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        book = Workbook(packed, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         formats = {
@@ -46,7 +49,10 @@ def write_workbook(tables: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
         try:
             book.close()
         except FileCreateError as error:
-            raise OSError(str(error)) from error
+            [cause] = error.args
+            traceback.clear_frames(cause.__traceback__)  # closes the archive now, in silence
+            raise cause from None
+    file.write(packed.getbuffer())
 
 
 def _sheet_rows(tables: Iterable[pl.DataFrame]) -> Iterator[tuple[list[str], Sequence[Any]]]:

@@ -126,3 +126,47 @@ def test_real_prose_under_an_unusual_header(corpora, tmp_path, name, separator, 
     table = table.rename({"text": "Answer"})
     table.write_csv(tmp_path / "a.csv", separator=separator)
     assert read_table(tmp_path / "a.csv").fill_null("").equals(table)
+
+
+@pytest.mark.parametrize(
+    ("content", "lines"),
+    [
+        ('id,text\n1,"Great\n2,late\n3,\n4,it is 15"\n5,bye\n', "line 2 .* line 5 join 4"),
+        ('text;mood\n"a\nb";good\n"Great;good\nit is 15";bad\nbye;bad\n', "line 4 .* line 5"),
+        ('id,text,n\r\nT1,"Great,5\r\nT2,late, 15",4\r\n', "line 2 .* line 3"),
+    ],
+)
+def test_rows_merged_by_stray_quotes_are_refused(saved, content, lines):
+    with pytest.raises(DocsortError, match=lines):
+        read(saved("a.csv", content))
+
+
+@pytest.mark.parametrize(
+    "text", ["Hi\nthanks, Support", "it cost\n1,000 euros", "good,cheap\nfast,kind", "a\n1,\nb"]
+)
+def test_a_text_of_several_lines_is_not_taken_for_rows(saved, text):
+    assert read(saved("a.csv", f'id,text\n1,"{text}"\n2,bye\n')).texts == [text, "bye"]
+
+
+@pytest.mark.parametrize(
+    "content", ["sep=;\r\nAnswer\r\na, b\r\nc\r\n\r\n", "sep=,\ntext\na, b\nc"]
+)
+def test_excels_separator_line_is_no_header(saved, content):
+    assert read(saved("a.csv", content)).texts == ["a, b", "c"]
+
+
+@given(st.text('a1 ,"\n\r', max_size=25))
+def test_the_two_parsers_agree_on_any_text(body):
+    content = f"id,text\n{body}".encode()
+
+    def outcome():
+        try:
+            layout = find_layout(content, ReadSettings())
+            found = delimited.read_delimited(io.BytesIO(content), layout)
+            return [row for block in found for row in block.table.rows()]
+        except DocsortError:
+            return None
+
+    fast = outcome()
+    with patch.object(delimited, "_strict_lines", lambda *_: None):
+        assert fast == outcome()
