@@ -39,6 +39,28 @@ def test_the_commonest_confusion_leads_and_opens_its_mistakes(page, show, confus
     expect(page.locator(".mistake mark.wrong").last).to_contain_text("Parcel")
 
 
+def test_the_choice_survives_a_reload_and_follows_back(page, show, confused):
+    show(confused)
+    tab(page, "Classes")
+    press(page, "billing missed: 1")
+    page.reload()
+    expect(page.locator(".about h2")).to_have_text("billing missed")
+    expect(page.locator(".scores")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".mistake")).to_have_count(3)
+    page.goto(page.url.partition("#")[0] + "#view=none&missed=99&added=x")
+    expect(page.locator(".about h2")).to_have_text("All mistakes")
+    expect(page.locator(".ranking")).to_be_visible()
+
+
+def test_a_long_text_opens_from_the_keyboard_and_runs_in_its_own_direction(page, show, classifier):
+    text = "refund " + "أين طلبي " * 100 + "النهاية"
+    show(docsort.evaluate(classifier, [text], ["shipping"]))
+    expect(page.locator(".mistake .text")).to_have_css("direction", "rtl")
+    page.locator(".mistake").press("Enter")
+    expect(page.locator(".mistake .text")).to_have_text(text)
+
+
 def test_a_cell_opens_its_mistakes(page, show, confused):
     show(confused)
     expect(page.locator(".mistake")).to_have_count(3)

@@ -5,6 +5,17 @@ import { h } from "../common/dom.js";
 
 export const isEverything = (choice) => Object.keys(choice).length === 0;
 
+/** The choice that an address holds. What names no class of this report is passed over. */
+export function choiceFrom(fields, { classes, names }) {
+  const limits = { label: classes.length, missed: classes.length, added: names.length };
+  const valid = (key) => /^\d+$/.test(fields[key]) && fields[key] < limits[key];
+  if (valid("label")) return { label: Number(fields.label) };
+  const sides = ["missed", "added"].filter(valid);
+  const choice = Object.fromEntries(sides.map((side) => [side, Number(fields[side])]));
+  // Abstention, the column after the classes, is only ever one side of a pair.
+  return sides.includes("missed") || classes[choice.added] ? choice : {};
+}
+
 /** The errors of a mistake that a choice is about, or null if the mistake is not one of its own. */
 export function errorsChosen(mistake, choice) {
   if (isEverything(choice)) return [...mistake.missed, ...mistake.added];
@@ -19,7 +30,7 @@ export function errorsChosen(mistake, choice) {
 export function countOf({ label, missed, added }, { classes, confusions, n_mistakes }) {
   if (label !== undefined) return classes[label].missed + classes[label].added;
   if (missed !== undefined && added !== undefined)
-    return confusions.find((pair) => pair[0] === missed && pair[1] === added)[2];
+    return confusions.find((pair) => pair[0] === missed && pair[1] === added)?.[2] ?? 0;
   return classes[missed]?.missed ?? classes[added]?.added ?? n_mistakes;
 }
 

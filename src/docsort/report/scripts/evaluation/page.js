@@ -1,9 +1,10 @@
 // The page for an evaluation: what is confused, how each class scores, and why each mistake was made.
 
+import { onAddressChange, readAddress, writeAddress } from "../common/address.js";
 import { counted, h, icon, number, redraw } from "../common/dom.js";
 import { figureTiles, noticeList, pagedList, pageHeader, tabbed } from "../common/shell.js";
 import { mistakeCard } from "./cards.js";
-import { countOf, describe, errorsChosen, isEverything } from "./choice.js";
+import { choiceFrom, countOf, describe, errorsChosen, isEverything } from "./choice.js";
 import { classTable } from "./classes.js";
 import { commonestView } from "./commonest.js";
 import { confusionView } from "./confusion.js";
@@ -30,15 +31,36 @@ function listHeader(choice, held, data, choose) {
 
 export function evaluationPage(data) {
   const list = h("div.list.scrolls");
+  let view;
+  let choice;
 
-  function choose(choice, control) {
+  function showView(name) {
+    view = Object.hasOwn(views, name) ? name : "Overview";
+    stage.show(view);
+  }
+
+  function showMistakes(chosen, control) {
+    choice = chosen;
     stage.element.querySelector(".chosen")?.classList.remove("chosen");
     control?.classList.add("chosen");
-    const mistakes = data.mistakes.filter((mistake) => errorsChosen(mistake, choice));
-    const card = (mistake) => mistakeCard(mistake, errorsChosen(mistake, choice), data);
+    const mistakes = data.mistakes.filter((mistake) => errorsChosen(mistake, chosen));
+    const card = (mistake) => mistakeCard(mistake, errorsChosen(mistake, chosen), data);
     const cards = pagedList(mistakes, (some) => some.map(card));
     redraw(list, listHeader(choice, mistakes.length, data, choose), cards.element);
     list.scrollTop = 0;
+  }
+
+  const remember = () => writeAddress({ view: view === "Overview" ? null : view, ...choice });
+
+  function followAddress() {
+    const fields = readAddress();
+    showView(fields.view);
+    showMistakes(choiceFrom(fields, data));
+  }
+
+  function choose(chosen, control) {
+    showMistakes(chosen, control);
+    remember();
     // On a phone the list is below the sheet.
     if (!isEverything(choice)) list.firstChild.scrollIntoView({ block: "start" });
   }
@@ -53,9 +75,12 @@ export function evaluationPage(data) {
     ...(data.cells && { "Confusion matrix": sheet(confusionView(data, choose)) }),
     Classes: sheet(classTable(data, choose)),
   };
-  const stage = tabbed(views, (view) => stage.show(view));
-  stage.show("Overview");
-  choose({});
+  const stage = tabbed(views, (name) => {
+    showView(name);
+    remember();
+  });
+  followAddress();
+  onAddressChange(followAddress);
   return [
     pageHeader(data.title, h("p.muted", null, data.facts.join(" · "))),
     h(
