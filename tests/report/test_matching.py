@@ -26,6 +26,8 @@ CASES = [
     ("Ещё мой, мои", "еще мой", ["Ещё", "мой"]),
     ("I don’t, DON'T, dont", "don't", ["don’t", "DON'T", "dont"]),
     ("I can't, you can", "can", ["can"]),
+    ("It isn't, I can’t", "can't", ["can’t"]),
+    ("C++ or C#, never C", "c", ["C"]),
     ("De l’eau", "l'eau", ["l’eau"]),
     ("De l´eau", "eau", ["eau"]),
     ("ﬁne… ＡＢＣ１２３", "abc123", ["ＡＢＣ１２３"]),

@@ -84,6 +84,7 @@ def _add_browsing(app: FastAPI, explorer: Explorer, queues: Queues) -> None:
         **summary_data(found, explorer.outline_found),
         **places_data(found, np.arange(len(documents))),
         "live": True,
+        "first_new_id": explorer.curation.start.next_id,
         "sampling": [],
     }
     if explorer.curation.start is not explorer.outline_found:

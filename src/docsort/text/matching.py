@@ -54,17 +54,22 @@ class Vocabulary:
         words = fold(forms).to_list()
         self._by_stem: defaultdict[str, set[str]] = defaultdict(set)
         self._stems: defaultdict[str, set[str]] = defaultdict(set)
-        for word, stem in zip(words, fold(terms_of(forms, self._stemming)), strict=True):
+        for word, stem in zip(words, self._stems_of(forms), strict=True):
             if word and stem:
                 self._by_stem[stem].add(word)
                 self._stems[word].add(stem)
         terms = terms_of(forms, settings)
         self.stop_words = {word for word, term in zip(words, terms, strict=True) if not term}
 
+    def _stems_of(self, forms: list[str]) -> list[str]:
+        # English negations share the term "not", but whoever types "can't" does not mean "isn't".
+        pairs = zip(forms, terms_of(forms, self._stemming), strict=True)
+        return fold([form if stem == "not" else stem for form, stem in pairs]).to_list()
+
     def forms_of(self, word: str) -> list[str]:
         stems = self._stems.get(word) or {word}
         if word.isalpha() and word not in self._stems and word not in self._by_stem:
-            stems = set(fold(terms_of([word], self._stemming)))
+            stems = set(self._stems_of([word]))
         return sorted({word}.union(*(self._by_stem.get(stem, ()) for stem in stems)))
 
     def to_dict(self) -> dict[str, list]:
@@ -141,7 +146,8 @@ def _pattern(form: str) -> str:
         body = _HEBREW_PREFIXES + body
     # Polars has no look-around, so two uses one space apart count once. Only ranks feel it.
     before = f"(?:^|[^{_LETTER}])" if _is(f"^{_LETTER}", form) else ""
-    after = f"(?:$|[^{_LETTER}])" if _is(f"{_LETTER}$", form) else ""
+    symbols = "+#" if len(form) == 1 else ""  # C is not C++ or C#.
+    after = f"(?:$|[^{_LETTER}{symbols}])" if _is(f"{_LETTER}$", form) else ""
     return before + body + after
 
 

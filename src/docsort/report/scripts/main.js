@@ -8,17 +8,19 @@ import { ask } from "./groups/sources.js";
 
 addEventListener("unhandledrejection", ({ reason }) => toastFailure(reason.message));
 const embedded = document.getElementById("data");
+const root = h("div.root");
+document.body.append(root, toasts);
 
 async function start() {
-  redraw(document.body, h("p.empty", { role: "status" }, "Loading…"));
+  redraw(root, h("p.empty", { role: "status" }, "Loading…"));
   let data;
   try {
     data = embedded ? JSON.parse(embedded.textContent) : await ask("corpus");
   } catch (error) {
-    return redraw(document.body, failure(error, start));
+    return redraw(root, failure(error, start));
   }
   const page = data.page === "evaluation" ? evaluationPage(data) : await groupsPage(data);
-  redraw(document.body, page, toasts);
+  redraw(root, page);
 }
 
 start();

@@ -51,6 +51,7 @@ function formPattern(form) {
     /^[א-ת]/.test(word) && HEBREW_PREFIXES,
     body,
     ENDS_WITH_LETTER.test(form) && `(?!${LETTER})`,
+    form.length === 1 && ENDS_WITH_LETTER.test(form) && "(?![+#])", // C is not C++ or C#.
     !form.endsWith(word) && `${LETTER}*`,
   ]
     .filter(Boolean)

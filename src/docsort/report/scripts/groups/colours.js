@@ -22,7 +22,6 @@ const PALETTE = [
   "#a3a02c",
   "#b48ad6",
 ];
-const DISTINCT = 6; // The palette's first colours are unlike each other, and go out in order.
 export const GREY = "#8d95a3";
 
 const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
@@ -35,6 +34,11 @@ const LIKENESS = PALETTE.map((a) =>
 /** Gives each group a colour once, so that an edit changes no other group's. */
 export class Colours {
   places = new Map(); // A group's id: its place in the palette.
+
+  /** Groups with ids below `found` were there before any edit, and take the palette in order. */
+  constructor(found = Infinity) {
+    this.fixed = Math.min(found, PALETTE.length);
+  }
 
   /** Colour the groups that have none. A group's `centre` is its {x, y} on the map, or null. */
   extend(groups) {
@@ -52,7 +56,10 @@ export class Colours {
           ? Infinity
           : likeness.reduce((sum, like, other) => sum + like * near[other], 0),
       );
-      this.places.set(group.id, group.id < DISTINCT ? group.id : costs.indexOf(Math.min(...costs)));
+      this.places.set(
+        group.id,
+        group.id < this.fixed ? group.id : costs.indexOf(Math.min(...costs)),
+      );
     }
   }
 

@@ -7,10 +7,9 @@ import { Colours } from "./colours.js";
 export const NO_GROUP = -1;
 
 export class Corpus {
-  colours = new Colours();
-
   constructor(data) {
     Object.assign(this, data);
+    this.colours = new Colours(data.first_new_id);
     const { points = [], grid } = data.map ?? {};
     this.xy = Float32Array.from(points, (value) => (value < 0 ? NaN : value / grid));
     this.setTopics(data);

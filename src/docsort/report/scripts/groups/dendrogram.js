@@ -101,7 +101,7 @@ export function dendrogramView(store) {
         }),
       ),
     );
-    const ticks = ticksBetween(lowest, highest, span / 70);
+    const ticks = ticksBetween(lowest, highest, span / 45);
     const rules = ticks.map((tick) =>
       svg("path", { class: "rule", d: `M${xOf(tick, span)} 0V${height}` }),
     );

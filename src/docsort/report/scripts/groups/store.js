@@ -76,7 +76,8 @@ export class Store extends EventTarget {
       }
       if (place !== this.place) return;
     }
-    if (failed) toastFailure(`The search failed. ${failed.message}`, () => this.refresh());
+    this.searchFailure?.remove();
+    if (failed) this.searchFailure = toastFailure(`The search failed. ${failed.message}`, () => this.refresh());
     this.show(this.resolve(place, hits));
   }
 
