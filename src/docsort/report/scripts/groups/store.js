@@ -77,7 +77,10 @@ export class Store extends EventTarget {
       if (place !== this.place) return;
     }
     this.searchFailure?.remove();
-    if (failed) this.searchFailure = toastFailure(`The search failed. ${failed.message}`, () => this.refresh());
+    if (failed)
+      this.searchFailure = toastFailure(`The search failed. ${failed.message}`, () =>
+        this.refresh(),
+      );
     this.show(this.resolve(place, hits));
   }
 
