@@ -1,6 +1,7 @@
 """The encoder runtime: tokens a second beside a published int8 export, start-up and the cache."""
 
 import os
+import socket
 import sys
 import time
 from itertools import groupby
@@ -22,6 +23,14 @@ start = time.process_time()
 from docsort.representation.encoder import load_encoder
 load_encoder(sys.argv[1]).encode([f"A text that is new at {time.time()}."])
 print(time.process_time() - start)
+"""
+NO_NETWORK = """
+import time
+from docsort.representation.encoder import default_encoder
+for english in (True, False):
+    start = time.perf_counter()
+    assert default_encoder(english) is None
+    print(time.perf_counter() - start)
 """
 
 
@@ -87,3 +96,12 @@ def bench_overheads(bench: Bench) -> None:
             rows.append((name, first, min(later), cached, million))
     header = ("", "first start", "later starts", "500 cached texts", "tokenising a million texts")
     bench.table("The encoder's overheads, in CPU seconds", header, rows)
+
+
+def bench_no_network(bench: Bench) -> None:
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        hub = {"HF_ENDPOINT": address, "HF_HUB_CACHE": str(bench.scratch / "hub")}
+        waits = check_output([sys.executable, "-c", NO_NETWORK], env=os.environ | hub).split()
+    header = ("first time, s", "second time, s")
+    bench.table("Giving up on a Hub that never answers", header, [list(map(float, waits))])
