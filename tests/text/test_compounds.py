@@ -32,3 +32,12 @@ def test_a_new_compound_counts_as_its_known_parts():
 def test_affixes_are_not_parts():
     texts = ["Unternehmen", "nehmen", "Landschaft", "Schaft", "Vertrag", "tragen"]
     assert docsort.Vectorizer(language="de").fit_transform(texts).nnz == len(texts)
+
+
+@pytest.mark.parametrize(
+    ("language", "part", "whole"),
+    [("zh", "科学", "科学家"), ("ko", "배송", "배송비가")],
+)
+def test_a_long_word_counts_as_the_short_one_inside_it(language, part, whole):
+    fitted = docsort.Vectorizer(language=language, weighting="count")
+    assert fitted.fit_transform([part, whole]).toarray().tolist() == [[1, 0], [1, 1]]

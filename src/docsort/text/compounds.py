@@ -1,4 +1,4 @@
-"""German compounds and their parts: Handyrechnung also counts as Handy and as Rechnung.
+"""Compounds and their parts: Handyrechnung also counts as Rechnung, and 科学家 as 科学.
 
 The parts are looked for among the corpus's own terms (as Koehn and Knight did, 2003), so no
 dictionary is loaded, and a saved model holds all that is needed.
@@ -14,6 +14,7 @@ from docsort.text.settings import TextSettings
 _SHORTEST_PART = 4  # Shorter words turn up inside too many others by chance.
 _LONGEST_COMPOUND = 70
 _LONGEST_AFFIXES = 12  # It keeps the patterns below from trying every reading of a long word.
+_TWO_SYLLABLES = re.compile("[㐀-鿿가-힣]{2}")
 _WITHOUT_UMLAUTS = str.maketrans("äöü", "aou")
 # Affixes that are as long as a word. Un- and its like may stand before a prefix.
 _PREFIX = re.compile(
@@ -26,7 +27,7 @@ _SUFFIX = re.compile(
 )
 
 
-class Compounds:
+class GermanCompounds:
     """Finds which of `terms`, which are stems, a word is made of."""
 
     def __init__(self, terms: Iterable[str]) -> None:
@@ -67,12 +68,32 @@ class Compounds:
         return self._term(part.removesuffix("s"), stemmer) or self._term(part, stemmer)
 
 
-def compounds_of(terms: Iterable[str], settings: TextSettings) -> Compounds | None:
-    """A finder of `terms` in compounds, if the settings are for single German stems."""
-    splits = settings.stem and settings.version > 1 and settings.ngram_range == (1, 1)
-    return Compounds(terms) if splits and settings.language == "de" else None
-
-
 def _is_seam(word: str, cut: int) -> bool:
     is_prefix = cut <= _LONGEST_AFFIXES and _PREFIX.fullmatch(word, 0, cut)
     return not (is_prefix or (len(word) - cut <= _LONGEST_AFFIXES and _SUFFIX.fullmatch(word, cut)))
+
+
+class SyllableCompounds:
+    """Chinese, Japanese and Korean build their long words from words of two syllables."""
+
+    def __init__(self, terms: Iterable[str]) -> None:
+        self._terms = set(filter(_TWO_SYLLABLES.fullmatch, terms))
+
+    def parts(self, words: list[str]) -> list[list[str]]:
+        """The terms inside each folded word."""
+        return [self._parts(word) if len(word) > 2 and not word.isascii() else [] for word in words]
+
+    def _parts(self, word: str) -> list[str]:
+        return [part for at in range(len(word) - 1) if (part := word[at : at + 2]) in self._terms]
+
+
+Compounds = GermanCompounds | SyllableCompounds
+
+
+def compounds_of(terms: Iterable[str], settings: TextSettings) -> Compounds | None:
+    """A finder of `terms` in compounds, if the settings are for single stems that have them."""
+    if not settings.stem or settings.version == 1 or settings.ngram_range != (1, 1):
+        return None
+    if settings.language == "de":
+        return GermanCompounds(terms)
+    return SyllableCompounds(terms) if {"ja", "ko", "zh"} & set(settings.languages) else None

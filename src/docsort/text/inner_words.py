@@ -22,7 +22,7 @@ def terms_holding(space: TermSpace, forms: list[str]) -> np.ndarray:
     if inner := set(filter(_JOINS_FREELY.fullmatch, terms)):
         holds = re.compile("|".join(inner)).search
         columns.update(column for column, term in enumerate(space.terms) if holds(term))
-    # A German word that the corpus also has by itself is counted in its compounds already.
+    # A word that the corpus also has by itself is counted in its compounds already.
     unknown = [term for term, at in zip(terms, space.term_ids(forms), strict=True) if at == UNKNOWN]
     if unknown and (compounds := compounds_of(unknown, space.settings)):
         parts = compounds.parts(fold(space.displays))

@@ -253,7 +253,8 @@ def _count_parts(
     words = [
         "" if at == DROPPED else word for word, at in zip(fold(tokens.forms), term_ids, strict=True)
     ]
-    parts = [{numbers[term] for term in terms} for terms in compounds.parts(words)]
+    found = zip(compounds.parts(words), term_ids.tolist(), strict=True)
+    parts = [{numbers[term] for term in terms} - {own} for terms, own in found]
     columns, indptr = list(chain.from_iterable(parts)), np.cumsum([0, *map(len, parts)])
     ones = np.ones(len(columns), np.float32)
     by_form = sparse.csr_matrix((ones, columns, indptr), shape=(len(words), width))
