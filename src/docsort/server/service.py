@@ -136,9 +136,9 @@ def _add_clustering(app: FastAPI, scheduler: Scheduler, encoder: ClusteringEncod
         """Find and name the groups in some texts."""
         used = None if body.method.lower() == "c3m" else encoder  # C3M works on counts alone.
         cost = scheduler.clustering_cost(body.texts, used is not None, body.n_clusters)
-        asked = body.model_dump(exclude={"texts"}) | {"encoder": used}
+        asked = body.model_dump(exclude={"texts"})
         return await scheduler.cluster(
-            request, cost, lambda: cluster(body.texts, **asked).to_dict()
+            request, cost, lambda: cluster(body.texts, encoder=used, **asked).to_dict()
         )
 
     @app.post("/cluster-results", response_model=bodies.Grouped, responses=_REFUSALS)
