@@ -117,3 +117,20 @@ def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DOCSORT_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _words_by_default():
+    """Tests go by words, whether or not a model is here, unless they ask for `default_model`."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("docsort.representation.meaning.default_encoder", lambda english: None)
+        yield
+
+
+@pytest.fixture
+def default_model(monkeypatch):
+    from docsort.representation.encoder import default_encoder
+
+    if default_encoder(english=True) is None:
+        pytest.skip("needs the default encoder, which could not be downloaded")
+    monkeypatch.setattr("docsort.representation.meaning.default_encoder", default_encoder)

@@ -11,7 +11,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Agglomerative": "estimators.agglomerative",
     "C3M": "estimators.c3m",
-    "Clustering": "tasks.clustering",
+    "Clustering": "themes.clustering",
     "DocsortError": "errors",
     "Documents": "files.documents",
     "KMeans": "estimators.kmeans",

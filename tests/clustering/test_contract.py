@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import docsort
 from docsort import DocsortError
-from docsort.report.tree_files import write_tree
-from docsort.tasks.cluster import METHODS
+from docsort.tasks.methods import METHODS
+from docsort.themes.tree_files import write_tree
 
 FRUIT = ["apple", "banana", "cherry", "damson", "elder", "fig", "grape", "lemon", "mango", "olive"]
 VARIANTS = {method: {"method": method} for method in METHODS} | {
@@ -73,9 +73,9 @@ def test_blank_cells_stay_in_place(cluster, tickets):
     assert "nan" not in {term.lower() for group in found.clusters for term in group.terms}
 
 
-def test_every_document_with_a_word_gets_a_group(cluster, tickets):
-    found = cluster([*tickets.texts[:40], "what is it", "zzyzx"], 3)
-    assert (found.assignments >= 0).all()
+def test_a_text_of_stop_words_is_in_no_group(cluster, tickets):
+    found = cluster([*tickets.texts[:40], "what is it"], 3)
+    assert np.flatnonzero(found.assignments < 0).tolist() == [40]
     assert found.strengths[40] == 0
 
 

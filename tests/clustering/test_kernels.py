@@ -10,10 +10,10 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from docsort.clustering import refine as refining
-from docsort.clustering.centroids import Centroids
 from docsort.clustering.how_many import best_count, try_counts
 from docsort.clustering.nesting import nest
 from docsort.clustering.tree import cut_tree
+from docsort.representation.centroids import Centroids
 from docsort.representation.lsa import term_axes
 from docsort.similarity import graph
 from docsort.similarity.products import times

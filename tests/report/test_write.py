@@ -12,7 +12,7 @@ from docsort.files.shards import read_shards
 from docsort.report.excerpts import common_length
 from docsort.report.notebook import notebook_html
 from docsort.report.write import fitted_page, write_report
-from docsort.tasks.cluster import METHODS
+from docsort.tasks.methods import METHODS
 
 
 def data_in(page):

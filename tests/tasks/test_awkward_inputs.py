@@ -6,8 +6,8 @@ from xml.dom import minidom
 import pytest
 
 import docsort
-from docsort.report.tree_files import write_tree
 from docsort.report.write import write_report
+from docsort.themes.tree_files import write_tree
 
 PLAIN = ["refund the charge", "charge refund now", "parcel is late", "late parcel again"]
 CORPORA = {

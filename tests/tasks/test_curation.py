@@ -14,7 +14,7 @@ from docsort import DocsortError
 from docsort.files.documents import Documents
 from docsort.tasks.curation import Curation
 from docsort.tasks.edits import apply_edit
-from docsort.tasks.outline import Outline, Topic, outline_of
+from docsort.themes.outline import Outline, Topic, outline_of
 
 TEXTS = ["red apple", "green apple", "ripe pear", "soft pear", "fast car", "slow car", "oak", ""]
 TOPICS = [
@@ -208,7 +208,7 @@ import sys
 from pathlib import Path
 from docsort.files.documents import Documents
 from docsort.tasks.curation import Curation
-from docsort.tasks.outline import Outline
+from docsort.themes.outline import Outline
 curation = Curation(Documents({TEXTS}), Outline.from_dict({START.to_dict()}), Path(sys.argv[1]))
 for number in range(10**6):
     curation.rename(2, str(number))

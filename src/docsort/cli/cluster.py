@@ -7,11 +7,12 @@ from typer import Option
 
 from docsort.cli import options
 from docsort.cli.output import print_json, print_line, print_scores, print_table, shorten, working
+from docsort.errors import DocsortError
 from docsort.progress import counted
 
 if TYPE_CHECKING:
-    from docsort.distributed.clustering import ShardedClustering
-    from docsort.tasks.clustering import Clustering
+    from docsort.labelling.custom import NamingFunction
+    from docsort.themes.clustering import Clustering
 
 _CLASSIC = "Classic methods"
 _GROUPS_SHOWN = 200
@@ -45,7 +46,14 @@ def cluster(
     encoding: options.Encoding = None,
     language: options.Language = None,
     stop_words: options.StopWords = None,
-    encoder: options.Encoder = None,
+    keep_boilerplate: options.KeepBoilerplate = False,
+    encoder: options.Encoder = "auto",
+    namer: Annotated[
+        str | None, Option(metavar="MODEL", help="Have this language model name the groups.")
+    ] = None,
+    namer_url: Annotated[
+        str | None, Option(metavar="URL", help="The model's OpenAI-compatible endpoint.")
+    ] = None,
     links: options.Links = None,
     weighting: Annotated[str | None, _classic("tfidf, count or presence.")] = None,
     metric: Annotated[str | None, _classic("cosine, euclidean, hamming, dice or jaccard.")] = None,
@@ -68,12 +76,12 @@ def cluster(
 
     Example: docsort cluster tickets.csv -o groups.csv --report groups.html
     """
+    from docsort.corpus.corpus import open_corpus
     from docsort.corpus.output import check_table_output
     from docsort.files.write import check_output, check_outputs_differ
-    from docsort.report.tree_files import check_tree_file, write_tree
-    from docsort.tasks import cluster as task
-    from docsort.tasks.clustering import Clustering
-    from docsort.tasks.streaming import open_documents
+    from docsort.tasks.cluster import cluster
+    from docsort.tasks.methods import checked_request
+    from docsort.themes.tree_files import check_tree_file, write_tree
 
     given = {
         "metric": metric,
@@ -85,67 +93,76 @@ def cluster(
         "working": show_working or None,
     }
     own: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    method = task.checked_method(method, n_clusters, weighting, seed, own)
     check_table_output(output, [source, links, encoder], scheduler)
     for path in (report, save, tree):
         check_output(path, [source, links, encoder])
     check_outputs_differ(output, report, save, tree)
     check_tree_file(tree)
     with working():
-        obstacle = "--tree" if tree else task.needs_memory(method, encoder, links, own)
-        documents = open_documents(
+        request = checked_request(method, n_clusters, encoder, weighting, seed, own)
+        corpus = open_corpus(
             source,
             scheduler,
-            obstacle,
-            text,
-            title,
-            id,
-            label,
+            request.needs_memory(links),
+            text=text,
+            title=title,
+            id=id,
+            label=label,
             header=header,
             sheet=sheet,
             encoding=encoding,
         )
-        found = task.cluster(
-            documents,
+        found = cluster(
+            corpus,
             n_clusters,
             method,
-            encoder,
+            request.encoder,
+            namer=_chat_namer(namer, namer_url),
             links=links,
             language=language,
             stop_words=stop_words or (),
+            keep_boilerplate=keep_boilerplate,
             weighting=weighting,
             seed=seed,
             n_jobs=jobs,
-            scheduler=scheduler,
             **own,
         )
-        in_memory = found if isinstance(found, Clustering) else found.sample
         if output:
             found.write(output)
         if save:
             found.save(save)
         if tree:
-            write_tree(in_memory, tree)
+            write_tree(found, tree)
         if report:
             from docsort.report.write import write_report
 
             write_report(found, report)
-        scores = found.scores() if json or in_memory.documents.labels else {}
+        scores = found.scores() if json or found.sample.documents.labels else {}
     if json:
         print_json(found.to_dict() | {"scores": scores})
     else:
         _print_result(found, scores)
-        _print_details(in_memory)
+        _print_details(found)
 
 
-def _print_result(found: "Clustering | ShardedClustering", scores: dict[str, float]) -> None:
+def _chat_namer(model: str | None, url: str | None) -> "NamingFunction | None":
+    if model is None and url is None:
+        return None
+    if model is None or url is None:
+        raise DocsortError("Give both --namer MODEL and --namer-url URL: there is no default.")
+    from docsort.labelling.chat import ChatNamer
+
+    return ChatNamer(model, url)
+
+
+def _print_result(found: "Clustering", scores: dict[str, float]) -> None:
     rows = [
         (
             group.id,
             group.size,
             group.label,
             shorten(", ".join(group.terms[:5]), 50),
-            shorten(found.title(group.typical[0]), 50),
+            shorten(found.title(group.typical[0]), 50) if group.size else "",
         )
         for group in found.clusters[:_GROUPS_SHOWN]
     ]
@@ -154,7 +171,7 @@ def _print_result(found: "Clustering | ShardedClustering", scores: dict[str, flo
     print_line(
         f"\n{counted(len(found.assignments), 'document')} in "
         f"{counted(len(found.clusters), 'group')}{shown}; "
-        f"method {found.method}, language {found.language}."
+        f"method {found.method}, language {found.language}, encoder {found.encoder or 'none'}."
     )
     if scores:
         print_scores(scores)

@@ -24,7 +24,8 @@ def explore(
     encoding: options.Encoding = None,
     language: options.Language = None,
     stop_words: options.StopWords = None,
-    encoder: options.Encoder = None,
+    keep_boilerplate: options.KeepBoilerplate = False,
+    encoder: options.Encoder = "auto",
     links: options.Links = None,
     edits: Annotated[
         Path | None,
@@ -50,7 +51,6 @@ def explore(
     from docsort.server.explorer import explorer_app
     from docsort.server.run import address_of, listen, run
     from docsort.tasks.cluster import cluster
-    from docsort.tasks.clustering import Clustering
     from docsort.tasks.explorer import Explorer
     from docsort.threads import use_threads
 
@@ -83,10 +83,10 @@ def explore(
                 method,
                 encoder=encoder,
                 links=links,
+                keep_boilerplate=keep_boilerplate,
                 language=language,
                 **shared,
             )
-            assert isinstance(found, Clustering)  # Documents in memory are never streamed.
             explorer = Explorer(found, edits, **shared)
             app = explorer_app(explorer, access, jobs)
         address = access.link(address_of(listener))

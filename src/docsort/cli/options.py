@@ -75,8 +75,12 @@ Encoder = Annotated[
     str | None,
     Option(
         "--encoder",
-        help="A sentence encoder to add: a Hugging Face name, a folder, or a .npy of vectors.",
+        help="auto, none (words only), a Hugging Face name, a folder, or a .npy of vectors.",
     ),
+]
+KeepBoilerplate = Annotated[
+    bool,
+    Option("--keep-boilerplate", help="Let signatures, links, handles and markup count as text."),
 ]
 Links = Annotated[
     Path | None,

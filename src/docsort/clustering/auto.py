@@ -5,17 +5,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from docsort.clustering.centroids import Centroids
 from docsort.clustering.how_many import best_count, try_counts
 from docsort.clustering.kmeans import kmeans
 from docsort.clustering.landscape import Landscape, survey
-from docsort.clustering.nesting import nest
 from docsort.clustering.partition import Partition
 from docsort.clustering.refine import refine
-from docsort.representation.topics import weighted_rows
-from docsort.similarity.products import BLOCK_ROWS
-from docsort.similarity.rows import parents_of
-from docsort.threads import blocks
 
 SAMPLE_ROWS = 40_000
 _FEW_ROWS = 400
@@ -46,13 +40,7 @@ def auto(
         n_clusters, trials = _count_groups(land, is_stock, seed)
         evidence |= trials
     labels = _themes(land, n_clusters - len(stock), stock, seed)
-    linkage, leaves = nest(land.smoothed, labels, seed)
-    if len(chosen) == counts.shape[0]:
-        return Partition(
-            labels, linkage=linkage, leaves=leaves, vectors=land.latent, evidence=evidence
-        )
-    labels, leaves = _extend(weighted_rows(counts), encoded, chosen, labels, leaves)
-    return Partition(labels, linkage=linkage, leaves=leaves, evidence=evidence)
+    return Partition(labels, vectors=land.smoothed, evidence=evidence)
 
 
 def chosen_count(
@@ -77,7 +65,7 @@ def _survey_sample(
 ) -> tuple[np.ndarray, np.ndarray, Landscape]:
     """The rows to fit, a mask of the stock answers among them, and their landscape."""
     n_rows, is_stock = counts.shape[0], _is_stock(copies, n_clusters)
-    n_sampled = sample_size(n_clusters) if links is None else n_rows
+    n_sampled = n_rows
     chosen = np.flatnonzero((np.arange(n_rows) < n_sampled) | is_stock)
     sample = counts if len(chosen) == n_rows else counts[chosen]
     land = survey(sample, None if encoded is None else encoded[chosen], links, seed)
@@ -122,24 +110,3 @@ def _themes(land: Landscape, n_themes: int, stock: np.ndarray, seed: int) -> np.
     found = kmeans(vectors, n_themes, seed=seed, n_init=6, tol=0.003).labels
     labels[free] = refine(rows, found, steps, vectors)
     return labels
-
-
-def _extend(
-    rows: sparse.csr_matrix,
-    encoded: np.ndarray | None,
-    chosen: np.ndarray,
-    labels: np.ndarray,
-    leaves: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Give every row the nearest group of the `chosen` rows, and the nearest leaf within it."""
-    sample, vectors = rows[chosen], None if encoded is None else encoded[chosen]
-    by_group, by_leaf = Centroids.of(sample, labels, vectors), Centroids.of(sample, leaves, vectors)
-    group_of = parents_of(leaves, labels)
-    all_leaves = np.empty(rows.shape[0], np.int64)
-    for block in blocks(rows.shape[0], 4 * BLOCK_ROWS):
-        batch = rows[block], None if encoded is None else encoded[block]
-        groups = by_group.similarities(*batch).argmax(axis=1)
-        scores = np.where(group_of == groups[:, None], by_leaf.similarities(*batch), -np.inf)
-        all_leaves[block] = scores.argmax(axis=1)
-    all_leaves[chosen] = leaves
-    return group_of[all_leaves], all_leaves

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from docsort.clustering.kmeans import kmeans
+from docsort.representation.blend import centred, joined
 from docsort.representation.topics import (
     LARGE_CORPUS,
-    centred,
+    encoder_share,
     is_short,
-    joined,
     latent_vectors,
     weighted_rows,
 )
@@ -44,7 +44,7 @@ def survey(
         rows = weighted_rows(counts, np.sqrt(_topicality(counts, latent, seed)))
         latent = latent_vectors(rows, short, seed)
     encoded = None if encoded is None else centred(encoded)
-    latent = joined(latent, encoded, short)
+    latent = joined(latent, encoded, encoder_share(counts))
     graph = neighbour_graph(latent, max(1, min(_NEIGHBOURS, int(n_rows**0.5 / 2))), seed)
     if links is not None:
         graph = _with_links(graph, links)

@@ -1,5 +1,7 @@
 """A tree around a flat partition: subgroups below each group, broader themes above."""
 
+from typing import Any
+
 import numpy as np
 
 from docsort.clustering.kmeans import kmeans
@@ -10,42 +12,46 @@ from docsort.similarity.rows import rows_by_group
 from docsort.threads import thread_map
 
 _LEAVES_PER_GROUP = 8  # On average; large groups get more.
-_FEWEST_LEAVES = 64
+_FEWEST_LEAVES, _MOST_LEAVES = 64, 2000
 _ROWS_PER_LEAF = 3
 # Ward's link keeps outliers from becoming subgroups, but would join unrelated groups in a theme.
 _WITHIN, _BETWEEN = Link("ward", "euclidean"), Link("centroid", "cosine")
 
 
-def _merges(link: Link, vectors: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    sizes = np.bincount(labels)
-    means = group_sums(vectors, labels, len(sizes)) / sizes[:, None].astype(np.float32)
-    pairs, heights = link.merge_means(means, sizes)
-    return pairs, np.maximum.accumulate(heights)
+def divide(matrix: Any, labels: np.ndarray, seed: int) -> np.ndarray:
+    """A leaf for each row, or -1 where its label is. A leaf lies within one group."""
+    members = [rows for rows in rows_by_group(labels) if len(rows)]
+    n_leaves = min(max(_LEAVES_PER_GROUP * len(members), _FEWEST_LEAVES), _MOST_LEAVES)
 
-
-def nest(vectors: np.ndarray, labels: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """A linkage matrix in which each group is whole before any two join, and each row's leaf."""
-    members = rows_by_group(labels)
-    n_leaves = max(_LEAVES_PER_GROUP * len(members), _FEWEST_LEAVES)
-
-    def divide(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def parts_of(rows: np.ndarray) -> np.ndarray:
         count = min(-(-n_leaves * len(rows) // len(labels)), len(rows) // _ROWS_PER_LEAF)
         if count < 2:
-            return np.zeros(len(rows), np.int64), np.empty((0, 2), np.int64), np.empty(0)
-        parts = kmeans(vectors[rows], count, seed=seed, n_init=1, tol=0.01).labels
-        return parts, *_merges(_WITHIN, vectors[rows], parts)
+            return np.zeros(len(rows), np.int64)
+        return kmeans(matrix[rows], count, seed=seed, n_init=1, tol=0.02).labels
 
-    leaves, firsts, pairs, heights = np.empty(len(labels), np.int64), [0], [], []
-    for rows, (parts, own_pairs, own_heights) in zip(
-        members, thread_map(divide, members), strict=True
-    ):
-        leaves[rows] = firsts[-1] + parts
-        pairs.append(firsts[-1] + own_pairs)
+    leaves, first = np.full(len(labels), -1), 0
+    for rows, parts in zip(members, thread_map(parts_of, members), strict=True):
+        leaves[rows] = first + parts
+        first += int(parts.max()) + 1
+    return leaves
+
+
+def nest(places: np.ndarray, sizes: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """A linkage matrix over leaves, in which each of `groups` is whole before any two join."""
+    members = [leaves for leaves in rows_by_group(groups) if len(leaves)]
+    pairs, heights = [np.empty((0, 2), np.int64)], [np.empty(0)]
+    for leaves in members:
+        own_pairs, own_heights = _WITHIN.merge_means(places[leaves], sizes[leaves])
+        pairs.append(leaves[own_pairs])
         heights.append(own_heights)
-        firsts.append(firsts[-1] + len(own_pairs) + 1)
     below = np.concatenate(heights)
     order = np.argsort(below, kind="stable")
-    top_pairs, above = _merges(_BETWEEN, vectors, labels)
-    all_pairs = np.vstack([np.vstack(pairs)[order], np.array(firsts)[top_pairs]])
-    all_heights = np.concatenate([below[order] / below.max(initial=1), 1 + above])
-    return linkage_from_pairs(all_pairs, all_heights), leaves
+    labels = np.unique(groups, return_inverse=True)[1]
+    totals = np.bincount(labels, sizes)
+    means = group_sums(places, labels, len(members), sizes / totals[labels]).astype(np.float32)
+    top_pairs, above = _BETWEEN.merge_means(means, totals)
+    firsts = np.array([leaves[0] for leaves in members])
+    return linkage_from_pairs(
+        np.vstack([np.vstack(pairs)[order], firsts[top_pairs]]),
+        np.concatenate([below[order] / below.max(initial=1), 1 + np.maximum.accumulate(above)]),
+    )

@@ -30,8 +30,10 @@ class HeldPart:
     size: float = 0
 
     def batches(self, chosen: np.ndarray | None = None) -> Iterator[Documents]:
-        whole = chosen is None or chosen.all()
-        if len(batch := self.held if whole else self.held.take(np.flatnonzero(chosen))):
+        batch = self.held
+        if chosen is not None and not chosen.all():
+            batch = batch.take(np.flatnonzero(chosen))
+        if len(batch):
             yield batch
 
     def tables(self, n_rows: int | None = None) -> Iterator["pl.DataFrame"]:

@@ -1,20 +1,15 @@
 """A result as Jupyter shows it."""
 
 from html import escape
-from typing import TYPE_CHECKING
 
 from docsort.errors import DocsortError
-from docsort.report.write import fitted_page
-
-if TYPE_CHECKING:
-    from docsort.tasks.evaluate import Evaluation
-    from docsort.tasks.groups import Groups
+from docsort.report.write import Reportable, fitted_page
 
 _MAX_BYTES = 2_000_000  # The notebook file keeps every output.
 _STYLE = "width: 100%; height: 640px; border: 1px solid #8884; border-radius: 8px"
 
 
-def notebook_html(result: "Groups | Evaluation") -> str:
+def notebook_html(result: Reportable) -> str:
     """A smaller report in a sandboxed frame, then plain text for viewers that drop frames."""
     plain = f"<details><summary>As text</summary><pre>{escape(repr(result))}</pre></details>"
     try:

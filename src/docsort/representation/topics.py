@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from docsort.representation.blend import centred, joined
 from docsort.representation.lsa import term_axes
 from docsort.similarity.products import times
 from docsort.similarity.rows import unit_rows
@@ -52,19 +53,11 @@ def latent_vectors(rows: sparse.csr_matrix, short: bool, seed: int) -> np.ndarra
     return unit_rows(vectors)
 
 
-def centred(vectors: np.ndarray) -> np.ndarray:
-    return unit_rows(vectors - vectors.mean(axis=0))
-
-
-def joined(latent: np.ndarray, encoded: np.ndarray | None, short: bool) -> np.ndarray:
-    """Unit rows that blend both cosines. The fewer the words, the more the encoder knows."""
-    if encoded is None:
-        return latent
-    share = 0.8 if short else 0.45
-    return unit_rows(np.hstack([(1 - share) ** 0.5 * latent, share**0.5 * encoded]))
+def encoder_share(counts: sparse.csr_matrix) -> float:
+    """The fewer the words, the more the encoder knows."""
+    return 0.8 if is_short(counts) else 0.45
 
 
 def topic_vectors(counts: sparse.csr_matrix, encoded: np.ndarray | None, seed: int) -> np.ndarray:
-    short = is_short(counts)
-    latent = latent_vectors(weighted_rows(counts), short, seed)
-    return joined(latent, None if encoded is None else centred(encoded), short)
+    latent = latent_vectors(weighted_rows(counts), is_short(counts), seed)
+    return joined(latent, None if encoded is None else centred(encoded), encoder_share(counts))

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from docsort.classification.labels import Label, Labels
 from docsort.server.limits import MOST_STOP_WORDS
-from docsort.tasks.cluster import METHODS
+from docsort.tasks.methods import METHODS
 
 _EXAMPLE = ["I was charged twice", "Refund the second charge", "My parcel is late", "Lost parcel"]
 

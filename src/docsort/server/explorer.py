@@ -12,7 +12,6 @@ from starlette.responses import HTMLResponse, Response
 
 from docsort.files.write import write_table
 from docsort.report.excerpts import excerpt
-from docsort.report.groups_data import places_data, summary_data, topics_data
 from docsort.report.page import page_html
 from docsort.server.access import Access
 from docsort.server.bodies import Body
@@ -21,6 +20,7 @@ from docsort.server.limits import Limits
 from docsort.server.queues import Queue, Queues
 from docsort.tasks.curation import Curation
 from docsort.tasks.explorer import Explorer
+from docsort.themes.page_data import places_data, summary_data, topics_data
 
 _EXCERPT_LENGTH, _READING_LENGTH = 500, 200_000
 

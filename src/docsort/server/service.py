@@ -24,8 +24,8 @@ from docsort.server.scheduler import LIGHT_SECONDS, Scheduler
 from docsort.server.warm_up import ClusteringEncoder, warm_clustering, warm_encoder, warm_model
 from docsort.tasks.classifier import Classifier
 from docsort.tasks.cluster import cluster
-from docsort.tasks.cluster_model import ClusterModel
 from docsort.tasks.cluster_results import MOST_RESULTS, cluster_results
+from docsort.themes.model import ClusterModel
 
 Model = Classifier | ClusterModel | None
 

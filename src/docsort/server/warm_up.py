@@ -6,9 +6,10 @@ import secrets
 from docsort.errors import DocsortError
 from docsort.representation.encoder import Encoder, default_encoder, load_encoder
 from docsort.tasks.classifier import Classifier
-from docsort.tasks.cluster import METHODS, cluster
-from docsort.tasks.cluster_model import ClusterModel
+from docsort.tasks.cluster import cluster
 from docsort.tasks.cluster_results import cluster_results
+from docsort.tasks.methods import METHODS
+from docsort.themes.model import ClusterModel
 
 ClusteringEncoder = Encoder | str | None  # The only string is "auto".
 

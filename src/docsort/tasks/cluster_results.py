@@ -7,15 +7,17 @@ import numpy as np
 from scipy import sparse
 
 from docsort.clustering.snippets import Themes, find_themes
+from docsort.corpus.corpus import Corpus
 from docsort.errors import DocsortError
 from docsort.files.documents import Documents, as_documents
 from docsort.labelling.names import GroupName, Namer
 from docsort.progress import collect_notices, counted, notice
 from docsort.similarity.rows import distinct_rows
-from docsort.tasks.groups import Cluster, Groups
 from docsort.text.language import NO_LANGUAGE
 from docsort.text.settings import TextSettings
 from docsort.text.space import TermSpace, fit_space, settle_language
+from docsort.themes.clustering import Clustering
+from docsort.themes.groups import Cluster
 from docsort.threads import use_threads
 
 MOST_RESULTS = 1000  # Every pair of results is compared.
@@ -32,7 +34,7 @@ def cluster_results(
     stop_words: Sequence[str] = (),
     seed: int = 0,
     n_jobs: int | None = None,
-) -> Groups:
+) -> Clustering:
     """Group up to 1,000 search results by theme, largest group first.
 
     The words of `query` neither join results nor name a group on their own. A result may be a
@@ -64,9 +66,9 @@ def cluster_results(
         return group_hits(documents, space, counts, space.count([query or ""]).indices, notices)
 
 
-def no_groups(documents: Documents, language: str, notices: list[str]) -> Groups:
+def no_groups(documents: Documents, language: str, notices: list[str]) -> Clustering:
     nobody = np.zeros(0, np.int32), np.zeros(0, np.float32)
-    return Groups(documents, [], *nobody, _METHOD, language, {}, notices)
+    return Clustering(Corpus(documents), [], *nobody, _METHOD, language, {}, notices)
 
 
 def group_hits(
@@ -75,7 +77,7 @@ def group_hits(
     counts: sparse.csr_matrix,
     query_terms: np.ndarray,
     notices: list[str],
-) -> Groups:
+) -> Clustering:
     """Group one or more results whose `counts` are known already."""
     # Sorted first, so that the same text stands for equal rows whatever the input order.
     order = np.array(sorted(range(len(hits)), key=hits.texts.__getitem__))
@@ -91,8 +93,8 @@ def group_hits(
     rows = inverse[np.argsort(order)]
     themes = Themes(themes.labels[rows], themes.memberships[rows])
     is_best = themes.labels[:, None] == np.arange(len(names))
-    return Groups(
-        documents=hits,
+    return Clustering(
+        corpus=Corpus(hits),
         clusters=_clusters(themes, names),
         assignments=themes.labels.astype(np.int32),
         strengths=(themes.memberships * is_best).sum(axis=1, dtype=np.float32),

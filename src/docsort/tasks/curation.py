@@ -19,8 +19,8 @@ from docsort.progress import counted, notice
 from docsort.tasks.cluster import cluster
 from docsort.tasks.edits import Edit, apply_edit
 from docsort.tasks.journal import Journal
-from docsort.tasks.outline import NO_GROUP, Outline, Topic
 from docsort.text.tokenizer import utf8
+from docsort.themes.outline import NO_GROUP, Outline, Topic
 
 
 class Labelling(NamedTuple):

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from docsort.tasks.groups import N_TYPICAL
-from docsort.tasks.outline import Outline, Topic
+from docsort.themes.groups import N_TYPICAL
+from docsort.themes.outline import Outline, Topic
 
 Edit = dict[str, Any]
 

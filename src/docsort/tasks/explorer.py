@@ -10,13 +10,13 @@ from docsort.errors import DocsortError
 from docsort.progress import collect_notices
 from docsort.tasks.classifier import Classifier
 from docsort.tasks.cluster_results import OTHER
-from docsort.tasks.clustering import Clustering
 from docsort.tasks.curation import Curation, Labelling
 from docsort.tasks.evaluate import cross_validate
-from docsort.tasks.outline import NO_GROUP, outline_of
 from docsort.tasks.search import SearchIndex, ranked
 from docsort.tasks.train import train
 from docsort.text.matching import Matcher
+from docsort.themes.clustering import Clustering
+from docsort.themes.outline import NO_GROUP, outline_of
 
 _THEMED_HITS, _SIMILAR, _DOUBTS, _FOLDS = 500, 10, 1000, 3
 
@@ -31,9 +31,8 @@ class Explorer:
         self.outline_found = outline_of(found)
         shared: dict[str, Any] = {"language": found.language, "seed": seed}
         # Only a named encoder can be found again by a saved classifier.
-        self._options: dict[str, Any] = shared | {"encoder": found.fit.encoder}
-        encoded = found.fit.encoded
-        vectors = None if encoded is None else found.fit.corpus.per_document(encoded, 0)
+        self._options: dict[str, Any] = shared | {"encoder": found.encoder}
+        vectors = found.encoded
         with collect_notices() as self.notices:
             self.curation = Curation(
                 found.documents, self.outline_found, edits, vectors, stop_words=stop_words, **shared

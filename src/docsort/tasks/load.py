@@ -5,7 +5,7 @@ from os import PathLike
 from docsort.errors import DocsortError
 from docsort.files.store import load_model
 from docsort.tasks.classifier import Classifier
-from docsort.tasks.cluster_model import ClusterModel
+from docsort.themes.model import ClusterModel
 
 
 def load(path: str | PathLike[str]) -> Classifier | ClusterModel:

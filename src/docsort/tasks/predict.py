@@ -11,7 +11,7 @@ from docsort.progress import counted, notice, stage
 from docsort.tasks.classifier import Classifier
 
 if TYPE_CHECKING:
-    from docsort.tasks.cluster_model import ClusterModel
+    from docsort.themes.model import ClusterModel
 
 REASONS_SHOWN = 5
 _DECIMALS = 4
@@ -102,10 +102,5 @@ def _reasons_for(model: Classifier, text: str) -> str:
 
 
 def _assigned(model: "ClusterModel", documents: Documents) -> SortedBatch:
-    assigned = model.assign(documents)
-    columns = {
-        "cluster": assigned.clusters.tolist(),
-        "cluster_label": list(assigned.labels),
-        "fits": assigned.fits.tolist(),
-    }
-    return SortedBatch(documents, columns, [label or "" for label in assigned.labels])
+    columns = model.columns(documents)
+    return SortedBatch(documents, columns, columns["cluster_label"].to_list())

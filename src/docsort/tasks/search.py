@@ -13,12 +13,12 @@ from docsort.similarity.bm25 import bm25_weights
 from docsort.similarity.index import InvertedIndex
 from docsort.similarity.top_k import top_k
 from docsort.tasks.cluster_results import MOST_RESULTS, group_hits, no_groups
-from docsort.tasks.groups import Groups
 from docsort.text.inner_words import terms_holding
 from docsort.text.language import NO_LANGUAGE
 from docsort.text.matching import Matches
 from docsort.text.settings import TextSettings
 from docsort.text.space import DROPPED, fit_space
+from docsort.themes.clustering import Clustering
 from docsort.threads import use_threads
 
 
@@ -32,7 +32,7 @@ class SearchResults:
     query: str
     rows: np.ndarray
     scores: np.ndarray
-    groups: Groups
+    groups: Clustering
 
     @property
     def notices(self) -> list[str]:
@@ -66,7 +66,7 @@ class SearchIndex:
         groups.notices = notices
         return SearchResults(query, rows, scores, groups)
 
-    def group(self, rows: np.ndarray, query: str) -> Groups:
+    def group(self, rows: np.ndarray, query: str) -> Clustering:
         """Some hits by theme. The words of the query, which they share, count for nothing."""
         hits = self.documents.take(rows)
         if not len(rows):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from docsort.clustering.tree import children_of, cut_tree, top_of_tree
-from docsort.tasks.outline import NO_GROUP, Outline
+from docsort.themes.outline import NO_GROUP, Outline
 
 
 def branches_of(linkage: np.ndarray, leaves: np.ndarray, outline: Outline) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from docsort.errors import check_choice
 from docsort.files.atomic import atomic_path
 from docsort.report.dendrogram import dendrogram_svg
 from docsort.similarity.rows import rows_by_group
-from docsort.tasks.clustering import Clustering
+from docsort.themes.clustering import Clustering
 
 _EXTENSIONS = (".json", ".nwk", ".newick", ".svg")
 

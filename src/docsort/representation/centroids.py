@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from docsort.files.store import stored
 from docsort.kernels import kernel
+from docsort.representation.blend import blended, centred
 from docsort.similarity.index import InvertedIndex
-from docsort.similarity.products import group_sums
+from docsort.similarity.products import group_sums, serial_blas, times
 from docsort.similarity.rows import Rows, as_csr, rows_of, squared_norms, unit_rows
 
 
@@ -40,63 +40,74 @@ def _own_dots(
 @stored("centroids")
 @dataclass(eq=False)
 class Centroids:
-    """Sums of each group's unit rows. With `vectors`, a similarity is the mean of two cosines."""
+    """Sums of each group's unit rows. `share` is the part of `vectors` in a similarity."""
 
     terms: sparse.csr_matrix
     vectors: np.ndarray | None
+    share: float = 0.5
 
     def __post_init__(self) -> None:
         self.terms = as_csr(self.terms)
         if self.vectors is not None and self.vectors.shape[:-1] != self.terms.shape[:1]:
             raise ValueError("the centroids differ in number")
 
-    @classmethod
-    def of(cls, tfidf: sparse.csr_matrix, labels: np.ndarray, vectors: np.ndarray | None) -> Self:
-        n_groups = int(labels.max()) + 1
-        sums = None if vectors is None else group_sums(vectors, labels, n_groups)
-        return cls(group_sums(tfidf, labels, n_groups), sums)
+    def __len__(self) -> int:
+        return int(self.terms.shape[0])
+
+    def merged(self, labels: np.ndarray, n_groups: int) -> "Centroids":
+        """The centroids of groups of these. Those labelled -1 are left out."""
+        sums = None if self.vectors is None else group_sums(self.vectors, labels, n_groups)
+        return Centroids(group_sums(self.terms, labels, n_groups), sums, self.share)
 
     @cached_property
     def _index(self) -> InvertedIndex:
         return InvertedIndex.build(self.terms)
-
-    @cached_property
-    def _lengths(self) -> np.ndarray:
-        return np.sqrt(squared_norms(self.terms))
 
     def similarities(self, tfidf: sparse.csr_matrix, vectors: np.ndarray | None) -> np.ndarray:
         """Every row against every centroid."""
         scores = self._index.scores(tfidf)
         if self.vectors is None or vectors is None:
             return scores
-        # Not BLAS, whose rounding would depend on the batch.
-        return (scores + np.einsum("ij,kj->ik", vectors, unit_rows(self.vectors))) / 2
+        return blended(scores, times(vectors, unit_rows(self.vectors).T), self.share)
+
+    def places(self) -> np.ndarray:
+        """A unit point for each centroid, as far from the others as it is unlike them."""
+        cosines = self.similarities(
+            unit_rows(self.terms), None if self.vectors is None else unit_rows(self.vectors)
+        ).astype(np.float64)
+        cosines[np.diag_indices_from(cosines)] = 1.001  # So that the factor always exists.
+        with serial_blas():
+            return centred(np.linalg.cholesky(cosines).astype(np.float32))
 
     def cosines(
         self,
         tfidf: sparse.csr_matrix,
-        labels: np.ndarray,
         vectors: np.ndarray | None,
+        labels: np.ndarray,
         *,
         left_out: bool = False,
+        word_scales: np.ndarray | float = 1.0,
     ) -> np.ndarray:
         """Each row against its own centroid or, if `left_out`, that of the group's other rows."""
+
+        def cosine(dots: np.ndarray, squares: np.ndarray) -> np.ndarray:
+            if left_out:
+                dots, squares = dots - 1, squares - 2 * dots + 1
+            return dots / np.sqrt(np.maximum(squares, 1e-4))
+
         labels, dots = labels.astype(np.int64), np.zeros(len(labels))
         scratch = np.zeros(tfidf.shape[1], np.float32)
         order = np.argsort(labels, kind="stable")
         _own_dots(rows_of(tfidf), order, labels, rows_of(self.terms), scratch, dots)
-        parts = [(dots, self._lengths[labels] ** 2)]
+        found = word_scales * cosine(dots, squared_norms(self.terms)[labels]).clip(0)
         if self.vectors is not None and vectors is not None:
-            sums = self.vectors[labels]
-            parts.append((np.einsum("ij,ij->i", vectors, sums), squared_norms(sums)))
-        if left_out:
-            parts = [(dot - 1, square - 2 * dot + 1) for dot, square in parts]
-        cosines = [dot / np.sqrt(np.maximum(square, 1e-4)) for dot, square in parts]
-        return np.mean(cosines, axis=0).clip(0, 1).astype(np.float32)
+            dots = np.einsum("ij,ij->i", vectors, self.vectors[labels])
+            found = blended(found, cosine(dots, squared_norms(self.vectors)[labels]), self.share)
+        return found.clip(0, 1).astype(np.float32)
 
 
-def closest_members(cosines: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def closest_members(cosines: np.ndarray, labels: np.ndarray, n_groups: int) -> np.ndarray:
     """Each group's highest cosine, which counts as strength 1. Never zero, so it can divide."""
-    closest = np.full(labels.max() + 1, 1e-9, np.float32)
+    closest = np.full(n_groups, 1e-9, np.float32)
     np.maximum.at(closest, labels, cosines)
     return closest

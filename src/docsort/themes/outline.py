@@ -7,10 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from docsort.tasks.clustering import Clustering
-from docsort.tasks.groups import Groups
-
-NO_GROUP = -1
+from docsort.themes.clustering import Clustering
+from docsort.themes.groups import NO_GROUP
 
 
 @dataclass(frozen=True)
@@ -86,9 +84,9 @@ class Outline:
         return cls(topics, np.array(saved["homes"], np.int64), saved["next_id"])
 
 
-def outline_of(found: Groups) -> Outline:
+def outline_of(found: Clustering) -> Outline:
     """Every level of a result in one tree, less the themes and subgroups that divide nothing."""
-    levels: list[Groups] = [*found.levels()] if isinstance(found, Clustering) else [found]
+    levels: list[Clustering] = found.levels()
     chosen = levels.index(found)
     topics: dict[int, Topic] = {}
     homes = np.full(len(found.documents), NO_GROUP)

@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 
 from docsort.progress import counted, stage
-from docsort.report.branches import branches_of
 from docsort.report.excerpts import common_length, excerpt
-from docsort.report.quality import quality_of
 from docsort.representation.layout import lay_out
-from docsort.tasks.clustering import Clustering
-from docsort.tasks.groups import Groups
-from docsort.tasks.outline import NO_GROUP, Outline, Topic, outline_of
 from docsort.text.matching import Vocabulary
+from docsort.themes.branches import branches_of
+from docsort.themes.clustering import Clustering
+from docsort.themes.outline import NO_GROUP, Outline, Topic, outline_of
+from docsort.themes.quality import quality_of
 from docsort.threads import thread_map
 
 _GRID = 30_000  # map positions travel as whole numbers up to this
@@ -26,8 +25,15 @@ _OVERHEAD = 70  # a document's id, number, group and place on the map
 _TYPICAL_FACTOR = 4  # how much more of a typical document is kept
 
 
-def groups_data(found: Groups, characters: int) -> dict[str, Any]:
+def groups_data(found: Clustering, characters: int) -> dict[str, Any]:
     """Everything on the page, with about this many characters of the documents' text."""
+    if found.corpus.held is None:  # Only the sample's text is at hand.
+        data = groups_data(found.sample, characters)
+        note = (
+            f"The {len(found.assignments):,} documents were streamed. This report's sizes, "
+            f"numbering and figures are those of a sample of {len(found.sampled):,}."
+        )
+        return data | {"sampling": [note, *data["sampling"]]}
     typical = [row for cluster in found.clusters for row in cluster.typical]
     mean_length = sum(map(len, found.documents.texts)) // max(len(found.documents), 1)
     cost = min(mean_length + _OVERHEAD, _CHARACTERS_PER_DOCUMENT)
@@ -39,7 +45,7 @@ def groups_data(found: Groups, characters: int) -> dict[str, Any]:
 
 
 def _contents(
-    found: Groups, rows: np.ndarray, typical: list[int], characters: int
+    found: Clustering, rows: np.ndarray, typical: list[int], characters: int
 ) -> dict[str, Any]:
     documents, outline = found.documents, outline_of(found)
     lengths = np.array([len(documents.texts[row]) for row in rows])
@@ -52,14 +58,14 @@ def _contents(
     texts = [f"{document.get('title', '')} {document['text']}" for document in shown]
     return {
         **summary_data(found, outline),
-        **topics_data(outline, rows, overlapping=None if isinstance(found, Clustering) else found),
+        **topics_data(outline, rows, overlapping=None if found.origin else found),
         "documents": shown,
         "vocabulary": Vocabulary(texts, found.language).to_dict(),
         "sampling": _sampling_notes(shown, len(documents), length),
     }
 
 
-def summary_data(found: Groups, outline: Outline) -> dict[str, Any]:
+def summary_data(found: Clustering, outline: Outline) -> dict[str, Any]:
     """The parts that describe the whole result."""
     source = PurePath(found.documents.source)
     return {
@@ -67,23 +73,22 @@ def summary_data(found: Groups, outline: Outline) -> dict[str, Any]:
         "title": source.name or "Documents",
         "stem": source.stem or "documents",
         "size": len(found.documents),
-        "facts": [f"method {found.method}", f"language {found.language or 'unknown'}"],
+        "facts": [f"method {found.method}", f"language {found.language or 'unknown'}"]
+        + ([f"encoder {found.encoder}"] if found.encoder else []),
         "notices": list(found.notices),
         "evidence": found.evidence,
         "quality": quality_of(found),
-        "dendrogram": branches_of(found.linkage, found.leaves, outline)
-        if isinstance(found, Clustering)
-        else [],
+        "dendrogram": branches_of(found.linkage, found.leaves, outline) if found.origin else [],
     }
 
 
-def places_data(found: Groups, rows: np.ndarray) -> dict[str, Any]:
+def places_data(found: Clustering, rows: np.ndarray) -> dict[str, Any]:
     """Where each document stands: in order of typicality, on the map, and among those cited."""
     ranks = np.ones(len(found.documents))
     for cluster in found.clusters:
         ranks[cluster.members] = np.arange(cluster.size) / cluster.size
     data: dict[str, Any] = {"order": np.argsort(ranks[rows], kind="stable").tolist()}
-    if isinstance(found, Clustering):
+    if found.origin:
         stage("Drawing the map")
         data["map"] = _map_data(lay_out(found.vectors[rows], found.assignments[rows]))
         if found.links is not None:
@@ -92,7 +97,7 @@ def places_data(found: Groups, rows: np.ndarray) -> dict[str, Any]:
 
 
 def topics_data(
-    outline: Outline, rows: np.ndarray, overlapping: Groups | None = None
+    outline: Outline, rows: np.ndarray, overlapping: Clustering | None = None
 ) -> dict[str, Any]:
     """The topics, and each document's home. Groups that overlap also list their members."""
     positions = np.full(len(outline.homes), -1)

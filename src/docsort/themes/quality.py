@@ -3,8 +3,7 @@
 import math
 from typing import Any
 
-from docsort.tasks.clustering import Clustering
-from docsort.tasks.groups import Groups
+from docsort.themes.clustering import Clustering
 
 _INTERNAL = {
     "within_similarity": ("Within groups", "Mean similarity of members. Higher is tighter."),
@@ -24,9 +23,9 @@ _EXTERNAL = {
 }
 
 
-def quality_of(found: Groups) -> list[dict[str, Any]]:
+def quality_of(found: Clustering) -> list[dict[str, Any]]:
     """Figures under headings, each a name, a value and a meaning."""
-    scores = found.scores() if isinstance(found, Clustering) else {}
+    scores = found.scores() if found.origin else {}
 
     def described(known: dict[str, tuple[str, str]]) -> list[tuple[str, str, str]]:
         return [

@@ -1,0 +1,25 @@
+"""The one rule by which words and an encoder's vectors count together.
+
+A similarity is a weighted mean of two cosines: that of the words, and that of the vectors.
+"""
+
+import numpy as np
+
+from docsort.similarity.rows import unit_rows
+
+
+def blended(by_words: np.ndarray, by_vectors: np.ndarray, share: float) -> np.ndarray:
+    """`share` is the vectors' part of the whole."""
+    return (1 - share) * by_words + share * by_vectors
+
+
+def joined(words: np.ndarray, vectors: np.ndarray | None, share: float) -> np.ndarray:
+    """Unit rows whose cosine is the blend of the cosines of two sets of unit rows."""
+    if vectors is None:
+        return words
+    return unit_rows(np.hstack([(1 - share) ** 0.5 * words, share**0.5 * vectors]))
+
+
+def centred(vectors: np.ndarray) -> np.ndarray:
+    """Unit rows without what they all have in common."""
+    return unit_rows(vectors - vectors.mean(axis=0))

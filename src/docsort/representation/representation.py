@@ -1,0 +1,85 @@
+"""How a saved clustering sees a text: what it sets aside, which terms it counts, which vector."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from docsort.files.store import stored
+from docsort.representation.meaning import TextVectors
+from docsort.text.boilerplate import Boilerplate
+from docsort.text.non_answers import is_non_answer
+from docsort.text.space import UNKNOWN, TermSpace
+from docsort.text.weights import weigh
+
+
+class Features(NamedTuple):
+    """A row for each text. `n_unknown` counts its words that are neither terms nor stop words."""
+
+    texts: list[str]
+    counts: sparse.csr_matrix
+    tfidf: sparse.csr_matrix
+    vectors: np.ndarray | None
+    n_unknown: np.ndarray
+    is_non_answer: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Features":
+        texts = [self.texts[row] for row in rows.tolist()]
+        vectors = None if self.vectors is None else self.vectors[rows]
+        counted = self.n_unknown[rows], self.is_non_answer[rows]
+        return Features(texts, self.counts[rows], self.tfidf[rows], vectors, *counted)
+
+
+@stored("representation")
+@dataclass(eq=False)
+class Representation:
+    """
+    boilerplate: None if it is kept.
+    finds_non_answers: whether "N/A" and its like are told from other texts.
+    """
+
+    space: TermSpace
+    boilerplate: Boilerplate | None = None
+    finds_non_answers: bool = False
+    text_vectors: TextVectors | None = None
+
+    def clean(self, texts: list[str]) -> list[str]:
+        """What the writers said."""
+        if self.boilerplate is not None:
+            texts = self.boilerplate.strip(texts)
+        return list(map(str.strip, texts))
+
+    def features(self, cleaned: list[str], vectors: np.ndarray | None = None) -> Features:
+        """Pass the texts' `vectors` if they are at hand."""
+        if vectors is None and self.text_vectors is not None:
+            vectors = self.text_vectors.read(cleaned).vectors
+        tokens = self.space.tokenize(cleaned)
+        term_ids = self.space.term_ids(tokens.forms)
+        counts = self.space.count(tokens, term_ids)
+        unknown = np.flatnonzero((term_ids == UNKNOWN)[tokens.ids])
+        return Features(
+            cleaned,
+            counts,
+            self.space.weigh(counts),
+            vectors,
+            np.diff(np.searchsorted(unknown, tokens.offsets)),
+            says_nothing(cleaned) if self.finds_non_answers else np.zeros(len(cleaned), bool),
+        )
+
+
+def says_nothing(texts: list[str]) -> np.ndarray:
+    """The non-answers among texts. A text without a letter is merely empty."""
+    return holds_letters(texts, is_non_answer(texts))
+
+
+def holds_letters(texts: list[str], asked: np.ndarray) -> np.ndarray:
+    """Of the texts under the mask `asked`, those with a letter or a digit."""
+    found = np.zeros(len(texts), bool)
+    found[asked] = [any(map(str.isalnum, texts[row])) for row in np.flatnonzero(asked).tolist()]
+    return found
+
+
+def reweigh(space: TermSpace, counts: sparse.csr_matrix, weighting: str) -> sparse.csr_matrix:
+    settings = replace(space.settings, weighting=weighting)
+    return weigh(counts, space.idf, space.n_word_columns, settings)

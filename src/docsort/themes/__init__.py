@@ -1,0 +1,1 @@
+"""What is a set of groups? One stored model, and one result."""

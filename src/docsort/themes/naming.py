@@ -1,0 +1,120 @@
+"""Give a model's groups their order, names and members."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from docsort.labelling.custom import renamed
+from docsort.labelling.names import GroupName, name_key, unused_name
+from docsort.progress import stage
+from docsort.similarity.rows import rows_by_group
+from docsort.themes.fit import Fit
+from docsort.themes.groups import NO_GROUP, Cluster
+from docsort.themes.model import ClusterModel, Placement
+
+NON_ANSWERS = "No answer"
+_TEXTS_FOR_NAMER = 8
+
+
+def largest_first(
+    model: ClusterModel, placed: Placement, n_fixed: int = 0
+) -> tuple[ClusterModel, Placement]:
+    """Reorder the groups after the first `n_fixed`. The ids stay in their places."""
+    sizes = np.bincount(placed.groups + 1, minlength=len(model.groups) + 1)[1:]
+    order = np.append(np.arange(n_fixed), n_fixed + np.argsort(-sizes[n_fixed:], kind="stable"))
+    places = np.append(np.argsort(order), NO_GROUP)
+    groups = [
+        replace(model.groups[old], id=model.groups[new].id)
+        for new, old in enumerate(order.tolist())
+    ]
+    model = replace(
+        model,
+        groups=groups,
+        leaf_groups=places[model.leaf_groups],
+        closest=model.closest[order],
+        least=model.least[order],
+    )
+    return model, placed._replace(groups=places[placed.groups])
+
+
+def named_clusters(
+    fit: Fit,
+    model: ClusterModel,
+    placed: Placement,
+    parents: np.ndarray | None = None,
+    taken: Sequence[str] = (),
+    representatives: np.ndarray | None = None,
+) -> list[Cluster]:
+    """A cluster for each of the model's groups. A group that has a name keeps it.
+
+    parents: each group's broader theme. Groups are named to differ from their siblings above all.
+    taken: names to avoid.
+    representatives: rows, such as medoids, that come first in their groups.
+    """
+    stage("Naming groups")
+    members = _ranked_members(fit, model, placed, representatives)
+    taken = [*taken, *filter(None, model.names)]
+    row_groups = fit.by_row(placed.groups)
+    present = np.unique(row_groups[row_groups >= 0])
+    labels = np.where(row_groups < 0, NO_GROUP, np.searchsorted(present, row_groups))
+    found = fit.sample.namer.name(labels, None if parents is None else parents[present], taken)
+    names = dict(zip(present.tolist(), found, strict=True))
+    if fit.namer is not None:
+        asked = [place for place in names if not model.groups[place].name]
+        texts = [_texts_of(fit, members[place][:_TEXTS_FOR_NAMER]) for place in asked]
+        answers = renamed([names[place] for place in asked], texts, fit.namer, taken)
+        names.update(zip(asked, answers, strict=True))
+
+    used = {name_key(name) for name in [*taken, *(name.label for name in names.values())]}
+    clusters = []
+    for place, (group, rows) in enumerate(zip(model.groups, members, strict=True)):
+        if (name := names.get(place)) is None:
+            is_theirs = place in model.leaf_groups[model.leaf_branches == model.non_answers]
+            label = unused_name(_non_answers_name(fit, rows) if is_theirs else "Other", used)
+            used.add(name_key(label))
+            name = GroupName(label, group.terms, [])
+        label, terms = group.name or name.label, tuple(name.centroid_terms)
+        clusters.append(Cluster(group.id, label, name.terms, rows, None, terms))
+    return clusters
+
+
+def _non_answers_name(fit: Fit, members: np.ndarray) -> str:
+    """The answer that most of them give, which is in the writers' language, if there is one."""
+    texts = [" ".join(text.split()) for text in _texts_of(fit, members)]
+    alike = sum(text.lower() == texts[0].lower() for text in texts)
+    return texts[0] if 2 * alike > len(texts) else NON_ANSWERS
+
+
+def _texts_of(fit: Fit, documents: np.ndarray) -> list[str]:
+    """The sampled ones among these documents, without their boilerplate."""
+    sampled = np.searchsorted(fit.positions, documents[np.isin(documents, fit.positions)])
+    return [fit.sample.distinct.texts[at] for at in fit.sample.text_of[sampled].tolist()]
+
+
+def _ranked_members(
+    fit: Fit, model: ClusterModel, placed: Placement, representatives: np.ndarray | None
+) -> list[np.ndarray]:
+    """Each group's documents: its medoid or seed, the rest by strength, and then the repeats.
+
+    Documents outside the sample come last, in order.
+    """
+    sample, groups = fit.sample, placed.groups[fit.positions]
+    rows = np.where(sample.rows < 0, len(sample) + sample.text_of, sample.rows)
+    # Among equals, such as non-answers, the commonest text is the most typical.
+    copies = np.bincount(sample.text_of)[sample.text_of]
+    order = np.lexsort((sample.text_of, -copies, -placed.similarities[fit.positions].round(5)))
+    is_repeat = np.ones(len(rows), bool)
+    is_repeat[order[np.unique(rows[order], return_index=True)[1]]] = False
+    follows = ~np.isin(rows, () if representatives is None else representatives)
+    order = order[np.lexsort((follows[order], is_repeat[order]))]
+    others = placed.groups.copy()
+    others[fit.positions] = NO_GROUP
+    return [
+        np.concatenate([fit.positions[order[first]], rest])
+        for first, rest in zip(
+            rows_by_group(groups[order], len(model.groups)),
+            rows_by_group(others, len(model.groups)),
+            strict=True,
+        )
+    ]

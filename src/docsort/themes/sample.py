@@ -1,0 +1,254 @@
+"""Documents as the clustering methods take them: distinct, non-empty rows in a fixed order."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from docsort.errors import DocsortError
+from docsort.files.documents import Documents
+from docsort.labelling.names import Namer
+from docsort.progress import stage
+from docsort.representation.encoder import Encoder, load_encoder
+from docsort.representation.meaning import (
+    AUTO,
+    Meaning,
+    is_choice,
+    read_whole,
+    read_within_budget,
+)
+from docsort.representation.representation import Features, Representation, reweigh, says_nothing
+from docsort.similarity.products import group_sums
+from docsort.similarity.rows import fingerprints, unit_rows
+from docsort.text.boilerplate import Boilerplate
+from docsort.text.counting import document_frequencies, keep_columns
+from docsort.text.hashes import text_hashes
+from docsort.text.ngrams import Grams
+from docsort.text.settings import TextSettings
+from docsort.text.space import TermSpace, fit_space, settle_language, terms_to_keep
+from docsort.text.terms import fold, terms_of
+from docsort.text.tokenizer import tokenize
+
+MOST_TERMS = 200_000
+_PRUNED_FROM = 2000  # In fewer texts, a word seen once may be all that tells two of them apart.
+_COMMON_COPIES = 5
+_MOST_LONELY = 1 / 3  # If more texts than this share no word, that is no sign of an outlier.
+
+
+@dataclass(eq=False)
+class Sample:
+    """The documents that groups are found in, which are all of them unless there are very many.
+
+    distinct: the features of each distinct text, once cleaned. `text_of` has each document's.
+    row_of: each distinct text's row, or -1. Texts with the same terms share a row.
+    first: for each row, the distinct text that stands for it.
+    encoded: an encoder's vector for each row, or an estimate of it.
+    """
+
+    documents: Documents
+    representation: Representation
+    distinct: Features
+    text_of: np.ndarray
+    row_of: np.ndarray
+    first: np.ndarray
+    encoder: Encoder | None = None
+    encoded: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    @cached_property
+    def features(self) -> Features:
+        return self.distinct.take(self.first)
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """Each document's row, or -1."""
+        return self.row_of[self.text_of]
+
+    @cached_property
+    def copies(self) -> np.ndarray:
+        """How many documents each row stands for."""
+        return np.bincount(self.rows + 1, minlength=len(self) + 1)[1:]
+
+    @cached_property
+    def is_non_answer(self) -> np.ndarray:
+        """One entry a document."""
+        return self.distinct.is_non_answer[self.text_of]
+
+    @cached_property
+    def namer(self) -> Namer:
+        rows, space = self.features, self.representation.space
+        return Namer(rows.texts, space, rows.counts, self.copies, self.encoder, self.encoded)
+
+    def weighted(self, weighting: str) -> sparse.csr_matrix:
+        rows, space = self.features, self.representation.space
+        return rows.tfidf if weighting == "tfidf" else reweigh(space, rows.counts, weighting)
+
+    def per_document(self, values: np.ndarray, missing: float) -> np.ndarray:
+        """Spread one value a row over the documents."""
+        spread = values[self.rows]
+        spread[self.rows < 0] = missing
+        return spread
+
+
+class Reading(NamedTuple):
+    """How the texts are to be read.
+
+    encoder: "auto", None, or whatever `load_encoder` takes.
+    n_texts: the corpus's count of distinct texts, if terms are to be pruned as for all of them.
+    fewest_rows: if given, texts that share no word with another get no row while this many remain.
+    """
+
+    settings: TextSettings
+    keep_boilerplate: bool = False
+    encoder: Any = None
+    n_texts: int = 0
+    fewest_rows: int | None = None
+
+
+def fit_sample(documents: Documents, reading: Reading) -> Sample:
+    """Learn a representation from documents, and apply it to them."""
+    if not len(documents):
+        raise DocsortError("There are no documents.")
+    stage("Counting terms")
+    texts, text_of = _distinct(list(map(str.strip, documents.texts)))
+    boilerplate = None
+    if not reading.keep_boilerplate:
+        boilerplate, cleaned = Boilerplate.learn(texts, np.bincount(text_of))
+        texts, cleaned_of = _distinct(list(map(str.strip, cleaned)))
+        text_of = cleaned_of[text_of]
+    non_answers = says_nothing(texts)
+    # Where nobody says more, these are the answers.
+    non_answers &= (finds_non_answers := any(compress(texts, ~non_answers)))
+    space, counts = _fit_terms(texts, np.bincount(text_of) * ~non_answers, reading.settings)
+    n_words = _row_sums(counts)
+    n_texts = reading.n_texts or len(texts)
+    limits = replace(space.settings, min_df=1 + (n_texts >= _PRUNED_FROM), max_features=MOST_TERMS)
+    kept = terms_to_keep(document_frequencies(counts), len(texts), limits)
+    space, counts = _narrowed(replace(space, settings=limits), counts, kept)
+
+    meaning = _read_meaning(documents, texts, text_of, space.weigh(counts), reading.encoder)
+    if meaning.encoded is None and reading.fewest_rows is not None:
+        shared = _outside_lonely_texts(
+            counts, non_answers, np.bincount(text_of), reading.fewest_rows
+        )
+        space, counts = _narrowed(space, counts, shared)
+    representation = Representation(space, boilerplate, finds_non_answers, meaning.source)
+    n_unknown = n_words - _row_sums(counts)
+    distinct = Features(texts, counts, space.weigh(counts), meaning.vectors, n_unknown, non_answers)
+    return _with_rows(documents, representation, distinct, text_of, meaning)
+
+
+def apply_sample(documents: Documents, representation: Representation) -> Sample:
+    """Documents as a representation that was fitted on others sees them."""
+    raw, raw_of = _distinct(documents.texts)
+    texts, cleaned_of = _distinct(representation.clean(raw))
+    source = representation.text_vectors
+    meaning = Meaning() if source is None else source.read(texts)
+    distinct = representation.features(texts, meaning.vectors)
+    return _with_rows(documents, representation, distinct, cleaned_of[raw_of], meaning)
+
+
+def _distinct(texts: list[str]) -> tuple[list[str], np.ndarray]:
+    """Sorted, so that the same text stands for its near-copies whatever the input order."""
+    distinct = sorted(set(texts))
+    numbers = dict(zip(distinct, range(len(distinct)), strict=True))
+    return distinct, np.fromiter(map(numbers.__getitem__, texts), np.int64, len(texts))
+
+
+def _with_rows(
+    documents: Documents,
+    representation: Representation,
+    distinct: Features,
+    text_of: np.ndarray,
+    meaning: Meaning,
+) -> Sample:
+    keys, usable = fingerprints(distinct.counts), np.diff(distinct.counts.indptr) > 0
+    if meaning.encoded is not None:  # An encoder can place a text whose words are all its own.
+        wordless = np.flatnonzero(~usable & (distinct.n_unknown > 0))
+        keys[wordless] = text_hashes([distinct.texts[at] for at in wordless.tolist()])
+        usable[wordless] = True
+    chosen = np.flatnonzero(usable & ~distinct.is_non_answer)
+    _, first, inverse = np.unique(keys[chosen], return_index=True, return_inverse=True)
+    row_of = np.full(len(keys), -1)
+    row_of[chosen] = inverse
+    encoded = meaning.encoded
+    if encoded is not None:
+        encoded = unit_rows(group_sums(encoded, row_of, len(first)))
+    return Sample(
+        documents,
+        representation,
+        distinct,
+        text_of,
+        row_of,
+        chosen[first],
+        meaning.encoder,
+        encoded,
+    )
+
+
+def _fit_terms(
+    texts: list[str], copies: np.ndarray, settings: TextSettings
+) -> tuple[TermSpace, sparse.csr_matrix]:
+    """An answer that many give, such as "both", is a theme even if its words are stop words."""
+    settings = settle_language(texts, settings)
+    common = list(compress(texts, copies >= max(_COMMON_COPIES, copies.sum() // 100)))
+    tokens = tokenize(common)
+    is_stopped = np.array([not term for term in terms_of(tokens.forms, settings)], bool)
+    answers = (tokens.ids[start:stop] for start, stop in pairwise(tokens.offsets.tolist()))
+    forms = [tokens.forms[at] for ids in answers if is_stopped[ids].all() for at in ids.tolist()]
+    asked = fold(tokenize(settings.extra_stop_words).forms, settings.language)
+    kept = sorted(set(fold(forms, settings.language)).difference(asked))
+    return fit_space(texts, replace(settings, kept_words=tuple(kept)))
+
+
+def _narrowed(
+    space: TermSpace, counts: sparse.csr_matrix, kept: np.ndarray
+) -> tuple[TermSpace, sparse.csr_matrix]:
+    """With only the terms under a mask."""
+    if kept.all():
+        return space, counts
+    terms, displays = (
+        list(compress(words, kept.tolist())) for words in (space.terms, space.displays)
+    )
+    grams, idf = Grams(len(terms), 1, []), space.idf[kept]
+    narrow = replace(space, terms=terms, displays=displays, word_grams=grams, idf=idf)
+    return narrow, keep_columns(counts, kept)
+
+
+def _outside_lonely_texts(
+    counts: sparse.csr_matrix, left_out: np.ndarray, copies: np.ndarray, fewest_rows: int
+) -> np.ndarray:
+    """A mask of the terms that remain without the texts that share none with any other."""
+    frequencies = document_frequencies(counts[~left_out])
+    has_terms = (np.diff(counts.indptr) > 0) & ~left_out
+    lonely = has_terms & (copies == 1) & (counts @ (frequencies > 1).astype(np.float32) == 0)
+    n_rows = int(has_terms.sum())
+    if lonely.sum() > min(_MOST_LONELY * n_rows, n_rows - fewest_rows):
+        return np.ones(counts.shape[1], bool)
+    return document_frequencies(counts[lonely]) == 0
+
+
+def _read_meaning(
+    documents: Documents,
+    texts: list[str],
+    text_of: np.ndarray,
+    tfidf: sparse.csr_matrix,
+    encoder: Any,
+) -> Meaning:
+    if encoder is None:
+        return Meaning()
+    if is_choice(encoder, AUTO):
+        return read_within_budget(texts, tfidf)
+    if not (encoder := load_encoder(encoder)).precomputed:
+        return read_whole(encoder, texts)
+    given = encoder.encode(documents.texts).astype(np.float64)
+    return Meaning(None, unit_rows(group_sums(given, text_of, len(texts))))
+
+
+def _row_sums(counts: sparse.csr_matrix) -> np.ndarray:
+    return np.asarray(counts.sum(axis=1), np.int64).ravel()
