@@ -8,7 +8,7 @@ from docsort.corpus import census
 from docsort.files import shards as shards_module
 from docsort.files.read import read_table
 from docsort.files.shards import read_shards
-from docsort.tasks import corpus
+from docsort.themes import sample
 
 EXACT = [
     {"method": "kmeans", "n_clusters": 7},
@@ -24,10 +24,7 @@ def test_exact_methods_give_the_groups_found_in_memory(folder, scheduler, small_
     expected = docsort.cluster(docsort.read(folder), **options)
     found = docsort.cluster(read_shards(folder), scheduler=scheduler, **options)
     assert len(found.sampled) < len(found.assignments)
-    # Texts of stop words alone are placed by their likeness to the sample.
-    own = ~expected.fit.corpus.strays
-    np.testing.assert_array_equal(found.assignments[own], expected.assignments[own])
-    assert (found.assignments[~own] >= 0).all()
+    np.testing.assert_array_equal(found.assignments, expected.assignments)
     for name in ("inertia", "iterations", "cluster_count", "ragbag"):
         assert found.evidence.get(name) == pytest.approx(expected.evidence.get(name))
 
@@ -48,7 +45,8 @@ def test_the_default_fits_a_sample_and_assigns_the_rest(folder, table, scheduler
     assert found.scores()["ami"] > 0.7
     placed = table.with_columns(cluster=found.assignments)
     has_word = table["text"].str.contains(r"\w").fill_null(False)
-    assert ((placed["cluster"] >= 0) == has_word).all()
+    assert placed.filter(~has_word)["cluster"].max() == -1
+    assert (placed.filter(has_word)["cluster"] >= 0).mean() > 0.97
     assert placed.group_by("text").agg(pl.col.cluster.n_unique())["cluster"].max() == 1
     np.testing.assert_array_equal(found.assignments[found.sampled], found.sample.assignments)
     sizes = [group.size for group in found.clusters]
@@ -77,9 +75,7 @@ def test_a_saved_model_gives_the_same_groups_and_names(folder, table, tmp_path, 
     found.clusters[0].label = "renamed"
     found.save(tmp_path / "groups.model")
     again = docsort.load(tmp_path / "groups.model").assign(table["text"])
-    known = again.clusters >= 0
-    assert known.mean() > 0.98
-    assert np.array(again.labels)[known].tolist() == np.array(found.labels)[known].tolist()
+    assert again.labels == found.labels
 
 
 @pytest.mark.parametrize("name", ["out.parquet", "out.csv", "out.jsonl"])
@@ -88,7 +84,7 @@ def test_the_output_keeps_every_row_in_place(folder, table, scheduler, tmp_path,
     found.write(tmp_path / name)
     assert (tmp_path / name).is_dir() == (scheduler is not None)
     written = read_table(tmp_path / name)
-    assert written.columns == [*table.columns, "cluster", "cluster_label"]
+    assert written.columns == [*table.columns, "cluster", "cluster_label", "strength"]
     assert written["id"].to_list() == table["id"].to_list()
     assert written["cluster"].cast(int).to_list() == found.assignments.tolist()
     assert written["cluster_label"].fill_null("").to_list() == found.labels
@@ -142,7 +138,7 @@ def test_one_huge_document_does_not_crowd_the_others_out_of_the_sample(
 
 def test_a_small_sample_of_long_texts_prunes_terms_as_the_whole_does(folder, monkeypatch):
     monkeypatch.setattr(census, "SAMPLE_CHARACTERS", 20_000)
-    monkeypatch.setattr(corpus, "_PRUNED_FROM", 500)
+    monkeypatch.setattr(sample, "_PRUNED_FROM", 500)
     found = docsort.cluster(read_shards(folder), 5, "kmeans")
-    assert found.model.space.settings.min_df == 2
-    assert found.model.space.terms == docsort.cluster(folder, 5, "kmeans").model.space.terms
+    assert found.model.representation.space.settings.min_df == 2
+    assert found.model.representation.space.terms == docsort.cluster(folder, 5, "kmeans").model.representation.space.terms

@@ -25,11 +25,12 @@ from docsort.similarity.products import group_sums
 from docsort.similarity.rows import fingerprints, unit_rows
 from docsort.text.boilerplate import Boilerplate
 from docsort.text.counting import document_frequencies, keep_columns
+from docsort.text.folding import fold
 from docsort.text.hashes import text_hashes
 from docsort.text.ngrams import Grams
 from docsort.text.settings import TextSettings
 from docsort.text.space import TermSpace, fit_space, settle_language, terms_to_keep
-from docsort.text.terms import fold, terms_of
+from docsort.text.terms import terms_of
 from docsort.text.tokenizer import tokenize
 
 MOST_TERMS = 200_000
