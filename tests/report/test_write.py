@@ -99,9 +99,9 @@ def test_an_evaluation_accounts_for_every_document(classifier, tmp_path):
         ("shipping", "(unsorted)"): 1,
         ("legal", "billing"): 1,
     }
-    reasons = {m["number"]: [reason["text"] for reason in m["reasons"]] for m in data["mistakes"]}
-    assert "parcel" in reasons[2]
-    assert reasons[3] == []
+    added = {mistake["number"]: mistake["added"][0] for mistake in data["mistakes"]}
+    assert any("parcel" in reason["text"] for reason in added[2]["for"])
+    assert not added[3].get("for")
 
 
 def test_a_sample_of_mistakes_keeps_the_rare_kinds(classifier):
