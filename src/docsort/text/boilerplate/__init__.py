@@ -20,7 +20,7 @@ from docsort.text.series import as_series
 from docsort.threads import blocks, thread_map
 
 _BATCH = 50_000  # Texts at a time, which bounds the memory that stripping needs.
-_PART = 5_000  # Texts for one thread.
+_PART = 10_000  # Texts for one thread: enough to repay warming up each pattern.
 
 
 @stored("boilerplate")
