@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Agglomerative": "estimators.agglomerative",
     "C3M": "estimators.c3m",
+    "ChatNamer": "labelling.chat",
     "Clustering": "themes.clustering",
     "DocsortError": "errors",
     "Documents": "files.documents",

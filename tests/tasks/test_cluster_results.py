@@ -121,3 +121,25 @@ def test_every_result_is_a_member_of_its_group_or_of_other(documents):
         assert row in found.clusters[group].members
         assert (found.clusters[group].label == "Other") == (group == -1)
     assert np.all((found.strengths >= 0) & (found.strengths <= 1))
+
+
+def test_links_and_markup_shape_no_theme_unless_kept():
+    sites = ["https://zorblax.example/quux", "https://frobnitz.example/wibble"]
+    linked = [f"<b>{text}</b> {sites[row % 2]}" for row, text in enumerate(SNIPPETS)]
+    clean, found = (docsort.cluster_results(texts, "jaguar") for texts in (SNIPPETS, linked))
+    assert found.labels == clean.labels and "boilerplate" in found.notices[0]
+    assert found.documents.texts == linked
+    kept = docsort.cluster_results(linked, "jaguar", keep_boilerplate=True)
+    assert "zorblax" in " ".join(term for group in kept.clusters for term in group.terms)
+
+
+def test_search_finds_a_link_but_does_not_name_themes_after_it():
+    linked = [f"{text} https://zorblax.example/{'quux' * (text in CARS)}" for text in SNIPPETS]
+    results = docsort.search(linked, "zorblax")
+    assert len(results.rows) == len(linked)
+    assert not any("quux" in " ".join(group.terms) for group in results.groups.clusters)
+
+
+def test_results_that_are_only_links_are_still_grouped():
+    links = [f"https://shop.example/{part}/{page}" for part in ("shoes", "hats") for page in "xyz"]
+    assert len(docsort.cluster_results(links).assignments) == 6

@@ -10,6 +10,7 @@ from docsort.cli.options import (
     Id,
     Jobs,
     Json,
+    KeepBoilerplate,
     Language,
     Output,
     Report,
@@ -44,6 +45,7 @@ def search(
     sheet: Sheet = None,
     encoding: Encoding = None,
     language: Language = None,
+    keep_boilerplate: KeepBoilerplate = False,
     jobs: Jobs = None,
     json: Json = False,
 ) -> None:
@@ -62,7 +64,14 @@ def search(
         documents = read(
             source, text=text, title=title, id=id, header=header, sheet=sheet, encoding=encoding
         )
-        results = task.search(documents, query, limit, language=language, n_jobs=jobs)
+        results = task.search(
+            documents,
+            query,
+            limit,
+            language=language,
+            keep_boilerplate=keep_boilerplate,
+            n_jobs=jobs,
+        )
         groups = results.groups
         if output:
             columns = {"cluster": groups.assignments, "cluster_label": groups.labels}

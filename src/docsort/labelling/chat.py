@@ -13,6 +13,8 @@ from docsort.progress import counted, notice, stage
 # Not OPENAI_API_KEY: a key for one service must not go to whatever address is given here.
 KEY_VARIABLE = "DOCSORT_NAMER_KEY"
 TEXTS_SENT, CHARACTERS_SENT = 6, 300  # Of each group, and of each text.
+_HEADERS_SENT = {"accept", "content-length", "content-type", "host", "user-agent"}
+_HEADERS_SENT |= {"x-stainless-raw-response"}  # The client reads it back, to stream the reply.
 _MOST_REPLY_BYTES = 1 << 20
 _MOST_REPLY_TOKENS = 1000  # Some models think aloud before they answer.
 
@@ -35,6 +37,8 @@ _EXAMPLES = [
         "Cost of housing",
     ),
 ]
+# A refusal, talk about the task, or the prompt's JSON handed back.
+_NO_NAME = re.compile(r"(?i)[{}]|^(i['’]m sorry|sorry,|i (can['’]t|cannot) (help|assist)|as an ai)")
 _WRAPPING = " \t\r\n\"'`*“”„«»「」"
 
 
@@ -81,15 +85,22 @@ class ChatNamer:
         return names + [None] * (len(terms) - len(names))
 
     def _client(self) -> Any:
-        openai = self._openai
-        return openai.OpenAI(
+        def only_ours(request: Any) -> None:
+            # The client adds headers from OPENAI_* variables, which are meant for another service.
+            for header in set(request.headers) - _HEADERS_SENT:
+                del request.headers[header]
+            if self._key:
+                request.headers["Authorization"] = f"Bearer {self._key}"
+
+        return self._openai.OpenAI(
             base_url=self.url,
-            api_key=self._key or "none",  # The client insists on one.
+            api_key="unused",  # The client insists on one.
             timeout=self.timeout,
             max_retries=1,
-            default_headers={"OpenAI-Organization": openai.Omit(), "OpenAI-Project": openai.Omit()},
             # A redirect would take the texts to an address that the user never gave.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            http_client=self._openai.DefaultHttpxClient(
+                follow_redirects=False, event_hooks={"request": [only_ours]}
+            ),
         )
 
     def _reply(self, client: Any, messages: list[dict[str, str]]) -> bytes:
@@ -158,11 +169,11 @@ def _as_data(terms: list[str], texts: list[str]) -> str:
 
 
 def _name_in(body: bytes) -> str | None:
-    """The reply without the thoughts, quotes and lead-in that models add. None if cut short."""
+    """The reply without the thoughts, quotes and lead-in that models add. None if it is none."""
     choice = json.loads(body)["choices"][0]
     content = choice["message"].get("content")
     if not isinstance(content, str) or choice.get("finish_reason") == "length":
         return None
     answer = content.rpartition("</think>")[2].strip(_WRAPPING)
     answer = re.sub(r"(?i)^(group )?name:", "", answer).removesuffix(".")
-    return answer.strip(_WRAPPING).removesuffix(".")
+    return None if _NO_NAME.search(answer) else answer.strip(_WRAPPING).removesuffix(".")

@@ -42,7 +42,7 @@ def renamed(
     try:
         answers = _answers(namer, names, typical_texts)
     except Exception as error:  # The groups are still good, whatever the user's function did.
-        notice(f"Kept the built-in names, because the namer failed: {error or repr(error)}")
+        notice(f"Kept the built-in names, because the namer failed: {str(error) or repr(error)}")
         return names
     used = set(map(name_key, taken))
     labels: list[str | None] = []

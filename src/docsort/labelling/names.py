@@ -1,9 +1,6 @@
-"""Name groups of documents in the corpus's own words.
+"""Name groups of documents in the corpus's own words. docs/names.md describes the steps."""
 
-Terms are scored on the counts of a sample of each group, and phrases are found in the openings of
-a smaller one, so the cost follows the number of groups and not the size of the corpus.
-"""
-
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -11,21 +8,19 @@ from itertools import count
 import numpy as np
 from scipy import sparse
 
-from docsort.labelling.phrases import find_phrases
-from docsort.labelling.scores import TermScores, score_phrases, score_terms
-from docsort.labelling.stream import read_stream
-from docsort.labelling.wording import LONGEST_PART, N_TERMS, Wording, name_key
+from docsort.labelling.meaning import rescore_by_meaning
+from docsort.labelling.phrases import Phrases, find_phrases
+from docsort.labelling.sample import Sample, sample_groups
+from docsort.labelling.terms import Terms, score_terms
+from docsort.labelling.wording import Candidate, compose_name
+from docsort.labelling.words import Words, read_words
 from docsort.representation.encoder import Encoder
 from docsort.similarity.rows import rows_by_group
 from docsort.text.space import TermSpace
-from docsort.threads import blocks
 
-_COUNTED_DOCUMENTS = 600  # A group's sample for scoring terms.
-# Characters searched for phrases at once. There is at most one token for each, and one more for
-# each document, which keeps a stream under phrases.MOST_TOKENS.
-_STREAM_CHARACTERS = 1_200_000
-_FEWEST_GROUP_CHARACTERS, _MOST_GROUP_CHARACTERS = 10_000, 120_000
-_OPENING_CHARACTERS = 500
+N_TERMS = 10
+_SHORTLIST = 25
+_LONGEST_QUOTE = 40
 
 
 @dataclass
@@ -38,9 +33,12 @@ class GroupName:
 
 
 class Namer:
-    """Names any grouping of one corpus. `space` has word columns only; `counts` is in that space.
+    """Names any grouping of one corpus.
 
-    A term left out of `counts` earns a phrase nothing, and so is never a name on its own.
+    texts: distinct, free of boilerplate, and in an order that does not depend on the input's.
+    counts: their counts in `space`. A term that is left out is never a name on its own.
+    copies: how many documents each text stands for.
+    vectors: each text's unit vector by `encoder`, which then helps to choose among phrases.
     """
 
     def __init__(
@@ -52,8 +50,12 @@ class Namer:
         encoder: Encoder | None = None,
         vectors: np.ndarray | None = None,
     ) -> None:
-        self._copies, self._encoder, self._vectors = copies, encoder, vectors
-        self._texts, self._space, self._counts = texts, space, counts
+        self._texts, self._space = texts, space
+        self._is_counted = np.zeros(space.n_columns, bool)
+        self._is_counted[counts.indices] = True
+        self._copies = np.ones(len(texts), np.int64) if copies is None else np.asarray(copies)
+        self._encoder = None if encoder is None or encoder.precomputed else encoder
+        self._vectors = vectors
 
     def name(
         self,
@@ -63,96 +65,38 @@ class Namer:
     ) -> list[GroupName]:
         """A name for each group, unlike the other groups' and unlike `parent_names`.
 
-        labels: each document's group, from 0; -1 for none.
+        labels: each text's group, from 0; -1 for none.
         parents: each group's parent. Groups are then set against their siblings above all.
         """
-        labels = np.asarray(labels)
+        labels = np.asarray(labels, np.intp)
         n_groups = int(labels.max(initial=-1)) + 1
         if not n_groups:
             return []
-        *samples, ungrouped = _sample_groups(labels, n_groups)
-        families = np.zeros(n_groups + 1, np.int64)
+        families = np.zeros(n_groups + 1, np.intp)
         if parents is not None:
             families[:-1] = np.asarray(parents)[:n_groups] + 1
-        scores = self._score_terms([*samples, ungrouped], families)
+        sample = sample_groups(self._texts, labels, self._copies)
+        words = read_words(sample.texts, self._space, self._is_counted)
+        terms = score_terms(words, sample, families)
+        phrases, scores = find_phrases(words, terms, sample)
 
-        budget = _STREAM_CHARACTERS // n_groups
-        budget = min(max(budget, _FEWEST_GROUP_CHARACTERS), _MOST_GROUP_CHARACTERS)
-        taken = set(map(name_key, () if parent_names is None else parent_names))
-        # Larger groups choose first.
-        order = np.argsort(-np.bincount(labels + 1)[1:], kind="stable").tolist()
-        names: dict[int, GroupName] = {}
-        for batch in blocks(n_groups, _STREAM_CHARACTERS // budget):
-            groups = order[batch]
-            openings = [self._openings(samples[group], budget) for group in groups]
-            named = self._name_batch(openings, [scores[group] for group in groups], taken)
-            names.update(zip(groups, named, strict=True))
-        return [names[group] for group in range(n_groups)]
+        shortlists = _shortlists(words, terms, phrases, scores, n_groups)
+        if self._encoder is not None and self._vectors is not None:
+            rescore_by_meaning(shortlists, sample, self._vectors, self._encoder)
+        chosen = _labels(shortlists, terms, sample, () if parent_names is None else parent_names)
 
-    def _score_terms(self, samples: list[np.ndarray], families: np.ndarray) -> list[TermScores]:
-        sizes = np.array([len(sample) for sample in samples])
-        weights = self._space.weigh(self._counts[np.concatenate(samples)])
-        n_rows = weights.shape[0]
-        members = np.ones(n_rows, np.float32), np.arange(n_rows), np.append(0, sizes.cumsum())
-        sums = sparse.csr_matrix(members, shape=(len(sizes), n_rows)) @ weights
-        return score_terms(sums, sizes, families, self._space.idf)
-
-    def _openings(self, rows: np.ndarray, budget: int) -> list[str]:
-        """The starts of documents, where titles are and signatures are not, within a budget."""
-        limit = max(budget // max(len(rows), 1) - 1, _OPENING_CHARACTERS)
-        openings = []
-        for row in rows.tolist():
-            text = self._texts[row]
-            if len(text) > limit:
-                last_space = text.rfind(" ", limit - 30, limit)
-                text = text[: limit if last_space < 0 else last_space]
-            budget -= len(text) + 1
-            if budget < 0:
-                break
-            openings.append(text)
-        return openings
-
-    def _name_batch(
-        self, openings: list[list[str]], scores: list[TermScores], taken: set[frozenset[str]]
-    ) -> list[GroupName]:
-        sizes = [len(texts) for texts in openings]
-        stream = read_stream([text for texts in openings for text in texts], self._space)
-        phrases = find_phrases(stream)
-        group_of = np.repeat(np.arange(len(sizes)), sizes)
-        candidates = score_phrases(stream, phrases, group_of, scores, len(self._space.terms))
-        wording = Wording(stream, phrases, candidates, len(sizes))
-        names = []
-        for group, (columns, centroid, differential) in enumerate(scores):
-            terms = wording.key_terms(group) or self._plain_terms(columns, differential)
-            centroid_terms = wording.centroid_terms(group) or self._plain_terms(columns, centroid)
-            answer = _stock_answer(openings[group])
-            label = answer if answer.count(" ") == 1 else wording.name(group, sizes[group], taken)
-            label = unused_name(label or answer or ", ".join(terms[:2]) or "Unnamed", taken)
-            names.append(GroupName(label, terms, centroid_terms))
-        return names
-
-    def _plain_terms(self, columns: np.ndarray, scores: np.ndarray) -> list[str]:
-        """For a group with nothing better than numbers, addresses or boilerplate."""
-        best = columns[np.lexsort((columns, -scores))[:N_TERMS]]
-        return [term[:LONGEST_PART] for term in self._space.names(best)]
+        singles = phrases[phrases.heads == phrases.tails]
+        entries = terms.of_word[singles.heads]
+        key_scores = terms.scores[entries] * terms.shares[entries] ** 0.3
+        weights = terms.frequencies[entries] * self._space.idf[terms.senses[entries] // 2]
+        key_terms = _term_lists(words, singles, key_scores, n_groups)
+        centroid_terms = _term_lists(words, singles, weights, n_groups)
+        return list(map(GroupName, chosen, key_terms, centroid_terms))
 
 
-def _sample_groups(labels: np.ndarray, n_groups: int) -> list[np.ndarray]:
-    """Evenly spread rows of each group, and last of the documents in no group."""
-    labels = np.where(labels < 0, n_groups, labels)
-    return [
-        rows
-        if len(rows) <= _COUNTED_DOCUMENTS
-        else rows[np.arange(_COUNTED_DOCUMENTS) * len(rows) // _COUNTED_DOCUMENTS]
-        for rows in rows_by_group(labels, n_groups + 1)
-    ]
-
-
-def _stock_answer(texts: list[str]) -> str:
-    """A group's only text, if short and plain: "no comment" is its own best name."""
-    answer = " ".join(texts[0].split()) if len(texts) == 1 else ""
-    is_plain = len(answer) <= LONGEST_PART and answer.isprintable() and "@" not in answer
-    return answer if is_plain else ""
+def name_key(name: str) -> frozenset[str]:
+    """Equal for names that a reader would take for the same."""
+    return frozenset(re.split(r"(?:[\s,()…]|\s[&/]\s)+", name.casefold())) - {"", "&", "/"}
 
 
 def unused_name(label: str, taken: set[frozenset[str]]) -> str:
@@ -161,3 +105,73 @@ def unused_name(label: str, taken: set[frozenset[str]]) -> str:
     label = next(name for name in numbered if name_key(name) not in taken)
     taken.add(name_key(label))
     return label
+
+
+def _ranked(phrases: Phrases, scores: np.ndarray, n_groups: int) -> list[np.ndarray]:
+    """Each group's phrases, best first. Among equals the earlier in the texts comes first."""
+    order = np.lexsort((phrases.firsts, -scores.astype(np.float32)))
+    return [order[own] for own in rows_by_group(phrases.groups[order], n_groups + 1)[:n_groups]]
+
+
+def _shortlists(
+    words: Words, terms: Terms, phrases: Phrases, scores: np.ndarray, n_groups: int
+) -> list[list[Candidate]]:
+    def candidate(at: int) -> Candidate:
+        text = words.quote(phrases.firsts.item(at), phrases.lasts.item(at))
+        entries = terms.of_word[phrases.heads.item(at) : phrases.tails.item(at) + 1]
+        return Candidate(text, entries.tolist(), scores.item(at))
+
+    return [
+        [candidate(at) for at in ranked[:_SHORTLIST].tolist()]
+        for ranked in _ranked(phrases, scores, n_groups)
+    ]
+
+
+def _labels(
+    shortlists: list[list[Candidate]], terms: Terms, sample: Sample, parent_names: Sequence[str]
+) -> list[str]:
+    """Distinct names. Larger groups choose first."""
+    taken, taken_senses = set(map(name_key, parent_names)), set[frozenset[int]]()
+
+    def is_free(name: str, senses: frozenset[int]) -> bool:
+        return name_key(name) not in taken and senses not in taken_senses
+
+    shares = sample.weights / sample.totals[sample.groups]
+    members = rows_by_group(sample.groups, len(sample.sizes))
+    labels = [""] * len(shortlists)
+    for group in np.argsort(-sample.sizes[:-1], kind="stable").tolist():
+        own = members[group]
+        commonest = _plainly(sample.texts[own[shares[own].argmax()]]) if len(own) else ""
+        # "no comment" is its own best name.
+        is_refrain = shares[own].max(initial=0) > 0.5 and commonest.count(" ") == 1
+        label = commonest or "Unnamed"
+        if shortlists[group] and not (is_refrain and len(own) == 1):
+            label, senses = compose_name(shortlists[group], terms, shares, is_free)
+            taken_senses.add(senses)
+        labels[group] = unused_name(label, taken)
+    return labels
+
+
+def _plainly(text: str) -> str:
+    """The start of a text on one line, without the marks around it."""
+    line = " ".join(
+        "".join(c if c.isprintable() else " " for c in text[: 4 * _LONGEST_QUOTE]).split()
+    )
+    line = line.strip(" *\"'“”!?.,;:/_~=-") or line
+    return line if len(line) <= _LONGEST_QUOTE else f"{line[:_LONGEST_QUOTE].rsplit(' ', 1)[0]}…"
+
+
+def _term_lists(
+    words: Words, singles: Phrases, scores: np.ndarray, n_groups: int
+) -> list[list[str]]:
+    lists = []
+    for ranked in _ranked(singles, scores, n_groups):
+        best = ranked[: N_TERMS + N_TERMS // 2]
+        places = words.places[singles.heads[best]]
+        # "Wi" and "Fi" are both quoted as "Wi-Fi".
+        quotes = map(words.quote, words.firsts[places].tolist(), words.lasts[places].tolist())
+        distinct: dict[str, str] = {}
+        for quote in quotes:
+            distinct.setdefault(quote.casefold(), quote)
+        lists.append(list(distinct.values())[:N_TERMS])
+    return lists

@@ -1,144 +1,205 @@
-"""Find the words and repeated phrases of a stream, and judge each by the company it keeps.
+"""Find the phrases that are true of each group, and score them as its name.
 
-No grammar or dictionary is used. A fragment nearly always has the same word or character on one
-side. Boilerplate (signatures, datelines, field names) has the same tokens on both sides.
+A phrase is a set of content words that stand together, in any order and with any stop words
+between them: "war in Iraq" and "Iraq war" are two wordings of one phrase.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
-from docsort.labelling.stream import BARRIER, JOINER, NEGATION, PARTICLE, STOP_WORD, WORD, Stream
-from docsort.text.characters import SOUTHEAST_ASIAN
+from docsort.labelling.sample import Sample
+from docsort.labelling.terms import ONE_OFF, Terms, group_maxima
+from docsort.labelling.words import BARRIER, CLOSER, DEPENDENT, NEARLY_ALWAYS, OPENER, WORD, Words
 
-MOST_TOKENS = 1 << 21  # Three numbers below this fit in one sort key.
-_BITS = 21
-_MOST_WORDS = 4
-_SYLLABIC_WORD_PAIRS = 2.5
-_MOST_RUN_TOKENS = 12
-_FLOOR = 0.02  # Keeps an order among poor phrases, for groups that have no good one.
+_MOST_CONTENT_WORDS, _MOST_WORDS, _MOST_BYTES = 4, 5, 60
+_MOST_STOP_WORDS_BETWEEN = 2
+# Each word of a phrase needs this share of the group, or half the share of its commonest word.
+_LEAST_SHARE = 0.2
+_LEAST_TERM_SHARE = 0.05  # For a word by itself, or a fifth of that commonest word's share.
+_LEAST_COHESION = 0.08  # The phrase's uses, against those of its rarest word.
+# A word with this little of the best word's score tells nothing, so a phrase that has one must be
+# common as it stands: "Jaguar cars" among results that all say "Jaguar".
+_IDLE_SCORE, _IDLE_PHRASE_SHARE = 0.15, 0.3
+_FEW = 15  # Documents, among which two uses are enough to make a phrase. Among more it takes three.
+_LONGER_WORDING_COST = 0.6  # For each word: a wording twice as common may be a word longer.
+# What a wording's score is multiplied by.
+_COHESION_POWER, _USES_POWER = 0.15, 0.06
+_STOP_WORD_COST = 0.88
+_VAGUE_EDGE_COST = 0.5  # "want to change my PIN", unless most of the group says so.
+_CLOSING_POWER, _OPENING_POWER = 0.45, 0.35
+# How whole a phrase looks beside a content word, and beside a stop word. At a clause's end it is 1.
+_BESIDE_WORD, _BESIDE_STOP_WORD = 0.2, 0.7
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass
 class Phrases:
-    """Occurrence i is of phrase `ids[i]`, at token `firsts[i]`; sorted by both.
+    """Content words `heads[i]` to `tails[i]`, written as the tokens `firsts[i]` to `lasts[i]`."""
 
-    The other arrays have one entry a phrase.
-    lengths: in tokens.
-    wholeness: near 0 for a piece of a longer word or phrase, up to 1.
-    freshness: near 0 for boilerplate, up to 1.
-    """
-
-    ids: np.ndarray
+    heads: np.ndarray
+    tails: np.ndarray
     firsts: np.ndarray
-    lengths: np.ndarray
-    counts: np.ndarray
-    wholeness: np.ndarray
-    freshness: np.ndarray
+    lasts: np.ndarray
+    groups: np.ndarray
+
+    def __getitem__(self, chosen: np.ndarray) -> "Phrases":
+        return Phrases(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
 
-def run_starts(values: np.ndarray) -> np.ndarray:
-    """A mask of the places where a run of equal values begins."""
-    starts = np.ones(len(values), bool)
-    np.not_equal(values[1:], values[:-1], out=starts[1:])
-    return starts
+def find_phrases(words: Words, terms: Terms, sample: Sample) -> tuple[Phrases, np.ndarray]:
+    """Each group's phrases in their best wordings, and their scores.
+
+    score = the sum of its words' scores * how usual, short and whole the wording is.
+    """
+    uses = _uses(words, terms, sample)
+    weights = sample.weights[words.documents[uses.firsts]]
+    keys = _sums(_hashed(terms.of_word), uses.heads, uses.tails)
+    cohesion = _cohesion(uses, _counts(keys, weights), terms, sample)
+    kept = cohesion >= _LEAST_COHESION
+    uses, weights, cohesion = uses[kept], weights[kept], cohesion[kept]
+    ids = np.unique(keys[kept], return_inverse=True)[1]
+
+    wordings = _counts(_wording_keys(words.folded, uses, ids), weights)
+    spellings = _counts(_wording_keys(words.forms, uses, ids), weights)
+    lengths = _sums(~words.is_joined, uses.firsts, uses.lasts)
+    order = np.lexsort((-spellings, -wordings * _LONGER_WORDING_COST**lengths, ids))
+    best = order[np.flatnonzero(np.diff(ids[order], prepend=-1))]
+    phrases = uses[best]
+
+    is_stop_word = (words.roles < BARRIER) & ~words.is_joined
+    is_vague = terms.is_vague[terms.of_word]
+    has_vague_edge = is_vague[phrases.heads] | is_vague[phrases.tails]
+    scores = (
+        _sums(terms.scores[terms.of_word], phrases.heads, phrases.tails)
+        * cohesion[best] ** _COHESION_POWER
+        * (wordings[best] - ONE_OFF) ** _USES_POWER
+        * _STOP_WORD_COST ** _sums(is_stop_word, phrases.firsts, phrases.lasts)
+        * np.where(has_vague_edge & (phrases.heads < phrases.tails), _VAGUE_EDGE_COST, 1)
+        * _wholeness(words, uses, ids, weights)[best]
+    )
+    return _with_bound_stop_words(words, terms, phrases), scores
 
 
-def find_phrases(stream: Stream) -> Phrases:
-    ids, firsts, lengths, grips = _occurrences(stream)
-    counts, once = np.bincount(ids), run_starts(ids)
-    before, after = firsts - 1, firsts + lengths
-    wholeness = _wholeness(stream, ids, before, after, counts) * np.sqrt(grips[once])
-    # Where a character is a letter or two, a short run is seldom a word.
-    is_syllabic = stream.kinds[firsts[once]] >= SOUTHEAST_ASIAN
-    wholeness *= np.where(is_syllabic, np.minimum(lengths[once] / _SYLLABIC_WORD_PAIRS, 1), 1)
-    return Phrases(
-        ids,
-        firsts,
-        lengths[once],
-        counts,
-        wholeness,
-        _freshness(stream, ids, before, after, counts),
+def _cohesion(uses: Phrases, counts: np.ndarray, terms: Terms, sample: Sample) -> np.ndarray:
+    """A phrase's `counts` against those of its rarest word; 0 if it is chance."""
+    own = [
+        terms.of_word[np.minimum(uses.heads + step, uses.tails)]
+        for step in range(_MOST_CONTENT_WORDS)
+    ]
+    totals, scores = sample.totals[uses.groups], terms.scores[own]
+    has_idle_word = scores.min(axis=0) < _IDLE_SCORE * scores.max(axis=0)
+    needed = np.where(
+        has_idle_word, np.maximum(_IDLE_PHRASE_SHARE * totals, 3), 2 + (totals > _FEW)
+    )
+    needed = np.minimum(needed, totals)
+    is_usual = counts >= needed
+    return np.where(uses.heads == uses.tails, 1, is_usual * counts / terms.uses[own].min(axis=0))
+
+
+def _uses(words: Words, terms: Terms, sample: Sample) -> Phrases:
+    """Every run of content words that is short enough, and whose words are all true."""
+    places, senses = words.places, words.senses
+    commonest = group_maxima(terms.shares, terms.groups)
+    is_term = (terms.shares >= np.minimum(_LEAST_TERM_SHARE, commonest / 5))[terms.of_word]
+    sure_shares = terms.shares - ONE_OFF / sample.totals[terms.groups]
+    is_true = (sure_shares >= np.minimum(_LEAST_SHARE, commonest / 2))[terms.of_word]
+    is_word = words.roles[places] == WORD
+    n_between = np.diff(places, append=-1) - 1
+    continues = words.clauses[places] == np.append(words.clauses[places[1:]], -1)
+    # "up" finishes the word before it, so it starts no phrase there.
+    may_start = is_word | ~np.roll(continues & (n_between == 0), 1)
+    continues &= np.roll(is_true, -1) & (
+        n_between <= _MOST_STOP_WORDS_BETWEEN + np.roll(senses & 1, -1)
     )
 
+    singles = np.flatnonzero(is_term & is_word)
+    runs = [(singles, singles, words.firsts[places[singles]], words.lasts[places[singles]])]
+    heads = np.flatnonzero(is_true & may_start)
+    firsts, lasts, has_word = (
+        words.firsts[places[heads]],
+        words.lasts[places[heads]],
+        is_word[heads],
+    )
+    for step in range(1, _MOST_CONTENT_WORDS):
+        grows = continues[heads + step - 1]
+        added = np.minimum(heads + step, len(places) - 1)
+        for earlier in range(step):
+            grows &= senses[heads + earlier] // 2 != senses[added] // 2
+        heads, tails = heads[grows], added[grows]
+        firsts = np.minimum(firsts[grows], words.firsts[places[tails]])
+        lasts = np.maximum(lasts[grows], words.lasts[places[tails]])
+        has_word = has_word[grows] | is_word[tails]
+        runs.append((heads[has_word], tails[has_word], firsts[has_word], lasts[has_word]))
+    heads, tails, firsts, lasts = map(np.concatenate, zip(*runs, strict=True))
+    is_short = _sums(~words.is_joined, firsts, lasts) <= _MOST_WORDS
+    is_short &= words.stops[lasts] - words.starts[firsts] <= _MOST_BYTES
+    return Phrases(heads, tails, firsts, lasts, terms.groups[terms.of_word[heads]])[is_short]
 
-def _occurrences(stream: Stream) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Phrase, first token, length and grip of every word, and every longer run that is repeated.
 
-    Grip is for scripts without spaces: the share of the run's uses that keep its first character,
-    times the same for its last. It is low when one of them strayed in from the next word.
+def _wholeness(words: Words, uses: Phrases, ids: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Near 1 for a phrase that starts and ends where thoughts do, and low for a fragment.
+
+    With no grammar, this is also what favours nouns: they end clauses more often than verbs.
     """
-    roles, overlaps = stream.roles, stream.overlaps
-    reach = np.cumsum(stream.widths)
-    firsts = np.flatnonzero((roles == WORD) | (roles == NEGATION))
-    grams = np.zeros(len(firsts), np.int64)
-    shorter_counts = np.zeros(len(roles), np.int64)  # Of the run that starts at each token.
-    found = []
-    for length in range(1, _MOST_RUN_TOKENS + 1):
-        keys = np.sort((grams << _BITS | stream.symbols[firsts + length - 1]) << _BITS | firsts)
-        firsts, grams = keys & (MOST_TOKENS - 1), np.cumsum(run_starts(keys >> _BITS)) - 1
-        counts, lasts = np.bincount(grams)[grams], firsts + length - 1
-        grips = np.ones(len(firsts))
-        if length > 1 and overlaps.any():
-            for is_pair, rest in ((overlaps[firsts + 1], firsts + 1), (overlaps[lasts], firsts)):
-                grips *= counts / np.maximum(shorter_counts[rest] * is_pair, counts)
-        shorter_counts[firsts] = counts
+    continues = words.clauses == np.roll(words.clauses, -1)
+    is_content = words.roles >= DEPENDENT
+    closing = np.where(np.roll(is_content, -1), _BESIDE_WORD, _BESIDE_STOP_WORD)
+    closing[~continues] = 1
+    opening = np.where(np.roll(is_content & continues, 1), _BESIDE_WORD, 1)
+    columns = words.senses // 2
+    usually_closes = np.bincount(columns, closing[words.places]) / np.bincount(columns).clip(1)
 
-        kept = (roles[lasts] == WORD) | ((roles[lasts] == PARTICLE) & (roles[firsts] == WORD))
-        is_negated = roles[firsts] == NEGATION  # Even once: "working" would mislead.
-        kept &= (counts > 1) | (length <= 1 + is_negated)
-        found.append((grams[kept] | length << _BITS, firsts[kept], grips[kept]))
-        has_room = reach[lasts + 1] - reach[firsts] < _MOST_WORDS - 0.99
-        grows = (
-            ((counts > 1) | (is_negated & (length == 1))) & (roles[lasts + 1] != BARRIER) & has_room
+    def mean(values: np.ndarray, prior: np.ndarray | float) -> np.ndarray:
+        return (np.bincount(ids, values * weights)[ids] + prior) / (
+            np.bincount(ids, weights)[ids] + 1
         )
-        firsts, grams = firsts[grows], grams[grows]
-        if not len(firsts):
-            break
-    grams, firsts, grips = map(np.concatenate, zip(*found, strict=True))
-    return np.cumsum(run_starts(grams)) - 1, firsts, grams >> _BITS, grips
+
+    closes = mean(closing[uses.lasts], usually_closes[columns[uses.tails]])
+    return closes**_CLOSING_POWER * mean(opening[uses.firsts], _BESIDE_STOP_WORD) ** _OPENING_POWER
 
 
-def _commonest(ids: np.ndarray, contexts: np.ndarray, n_phrases: int) -> np.ndarray:
-    """For each phrase, the number of its occurrences in its commonest context."""
-    keys = np.sort(ids << 2 * _BITS | contexts)
-    starts = np.flatnonzero(run_starts(keys))
-    most = np.zeros(n_phrases, np.int64)
-    np.maximum.at(most, keys[starts] >> 2 * _BITS, np.append(starts[1:], len(keys)) - starts)
-    return most
-
-
-def _wholeness(
-    stream: Stream, ids: np.ndarray, before: np.ndarray, after: np.ndarray, counts: np.ndarray
-) -> np.ndarray:
-    roles, wholeness = stream.roles, np.ones(len(counts))
-    for beside, inside_word, adds in (
-        (before, stream.overlaps[before + 1], NEGATION),
-        (after, stream.overlaps[after], PARTICLE),
+def _with_bound_stop_words(words: Words, terms: Terms, phrases: Phrases) -> Phrases:
+    """Add the stop word that nearly always comes with a phrase's outer word: "on hold"."""
+    places, uses = words.places, np.bincount(terms.of_word)
+    for outer, ends, step, role in (
+        (phrases.heads, phrases.firsts, -1, OPENER),
+        (phrases.tails, phrases.lasts, 1, CLOSER),
     ):
-        role = roles[beside]
-        continues = inside_word | (role == WORD) | (role == JOINER) | (role == adds)
-        continues &= inside_word | ~stream.paired[beside]
-        most = _commonest(ids[continues], stream.symbols[beside[continues]], len(counts))
-        # One sighting says nothing about words, but a cut between characters needs evidence.
-        is_cut = np.bincount(ids, inside_word, len(counts)) > 0
-        wholeness *= np.where(
-            is_cut, 1 - (most / counts) ** 2, 1 - 0.8 * (np.maximum(most - 1, 0) / counts) ** 2
-        ).clip(_FLOOR)
-    return wholeness
+        beside = places + step
+        is_bound = words.roles[beside] & role > 0
+        is_bound &= words.clauses[beside] == words.clauses[places]
+        if role == CLOSER:  # "cannot log in", but not "stuck in traffic".
+            following = (beside + 1).clip(max=len(words.roles) - 1)
+            is_bound &= (words.roles[following] < DEPENDENT) | (
+                words.clauses[following] != words.clauses[places]
+            )
+        pairs = terms.of_word * len(words.folded) + words.folded[beside]
+        is_bound &= _counts(pairs, is_bound) > NEARLY_ALWAYS * (uses[terms.of_word] + 1)
+        ends += step * (is_bound[outer] & (ends == places[outer]))
+    return phrases
 
 
-def _freshness(
-    stream: Stream, ids: np.ndarray, before: np.ndarray, after: np.ndarray, counts: np.ndarray
-) -> np.ndarray:
-    # A whole first line is a title or a short answer, and people do repeat those.
-    is_title = stream.documents[before] != stream.documents[before + 1]
-    is_title = (is_title | (before == 0)) & (stream.initials[after] == ord("\n"))
-    # Look past stop words: "the price of" is no formula.
-    is_firm = stream.roles != STOP_WORD
-    firm, places = stream.symbols[is_firm], np.cumsum(is_firm)
-    contexts = firm[places[before] - 1] << _BITS | firm[places[after - 1]]
-    framed = _commonest(ids[~is_title], contexts[~is_title], len(counts))
-    as_field = np.bincount(ids, stream.initials[after] == ord(":"), len(counts))
-    fixed = np.maximum(np.maximum(framed, as_field) - 1, 0) / counts
-    return np.clip(2 * (1 - fixed), 0, 1) ** 2 * (1 - _FLOOR) + _FLOOR
+def _sums(values: np.ndarray, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
+    running = np.cumsum(values)
+    return running[lasts] - running[firsts] + values[firsts]
+
+
+def _hashed(numbers: np.ndarray) -> np.ndarray:
+    """64-bit hashes, whose sum identifies a set of numbers."""
+    mixed = (numbers.astype(np.uint64) + np.uint64(1)) * _MIXER
+    mixed = (mixed ^ mixed >> np.uint64(31)) * _MIXER
+    return mixed ^ mixed >> np.uint64(29)
+
+
+def _wording_keys(forms: np.ndarray, uses: Phrases, ids: np.ndarray) -> np.ndarray:
+    """Equal for uses of one phrase that have the same forms, and the same one first."""
+    hashes = _hashed(forms)
+    ordered = _hashed(hashes[uses.firsts] + ids.astype(np.uint64))
+    return _sums(hashes, uses.firsts, uses.lasts) + ordered
+
+
+def _counts(keys: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each key, the total weight of its equals."""
+    same = np.unique(keys, return_inverse=True)[1]
+    return np.bincount(same, weights)[same]

@@ -1,189 +1,176 @@
-"""Put a group's best phrases into words: its name, key terms and centroid terms."""
+"""Put a group's best phrases together into its name."""
 
-from collections import defaultdict
-from collections.abc import Container
-from itertools import compress
-from typing import NamedTuple
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from docsort.labelling.phrases import Phrases
-from docsort.labelling.scores import Candidates
-from docsort.labelling.stream import BARRIER, NEGATION, WORD, Stream
-from docsort.similarity.rows import rows_by_group
-from docsort.text.space import DROPPED
+from docsort.labelling.terms import Terms
 
-N_TERMS = 10
-_SHORTLIST = 50
-_MOST_PARTS = 3
-_MOST_CHARACTERS = 48
-LONGEST_PART = 40
-# A further phrase must score this share of the first: the more, the surer the name is already.
-_NEEDED_UNSURE, _NEEDED_SURE = 0.1, 0.5
-_NEEDED_AFTER_ONE_WORD = 0.15
-_COVERED_DISCOUNT = 0.5
-# A longer phrase may stand for the phrases that it holds if it has this share of their support.
-_EXTENDING_SHARE, _JOINING_SHARE = 0.27, 0.1
-_LEAST_REWORDED_MERIT = 0.92  # Against the shorter phrase; words that tell nothing cost more.
-_SPELLINGS_COMPARED = 50
+_MOST_PARTS, _MOST_WORDS, _MOST_CHARACTERS = 3, 5, 48
+_ENOUGH_COVERED = 0.5  # Of the group's documents. With fewer, the name lists other subjects too.
+_TOO_FEW_COVERED = 0.35  # With fewer still, an ellipsis says that the list goes on.
+# A further subject must add this much of what is covered already, and of the first one's score.
+_LEAST_NEW, _LEAST_GAIN = 0.2, 0.5
+_TELLING_SCORE = 0.3  # Against a phrase's best word. Lesser words cover no documents.
+_LEAST_OWNERSHIP = 0.5  # A lone word that other groups use more needs details.
+_LEAST_DETAIL_SHARE, _MOST_DETAILS = 0.12, 2
+_LEAST_SUBSTITUTE_SCORE = 0.7  # For a phrase to stand in for one that is taken.
+# A word is disputed when its opposite sense has this much of its share. Praise that hides
+# complaints misleads more than the reverse, since questions say "work" about what does not.
+_DISPUTED_PLAIN, _DISPUTED_NEGATED = 0.33, 0.6
+_DISPUTED_COST = 0.8
 _SHARED_ROOT = 5  # Letters in common at the start, as in "Israel" and "Israeli".
 
 
-class _Part(NamedTuple):
+@dataclass
+class Candidate:
+    """A phrase of one group. `entries` are its words' places in `Terms`."""
+
     text: str
-    words: frozenset[int]
-    documents: frozenset[int]
-    support: float
-    merit: float  # Its score, had one document used it.
+    entries: list[int]
+    score: float
+
+    @cached_property
+    def roots(self) -> frozenset[str]:
+        return frozenset(word[:_SHARED_ROOT] for word in re.split(r"[\s-]", self.text.casefold()))
 
 
-def name_key(name: str) -> frozenset[str]:
-    """Equal for names that a reader would take for the same."""
-    return frozenset(name.casefold().replace(",", " ").split())
+def compose_name(
+    shortlist: list[Candidate],
+    terms: Terms,
+    shares: np.ndarray,
+    is_free: Callable[[str, frozenset[int]], bool],
+) -> tuple[str, frozenset[int]]:
+    """A name from a group's phrases, best first, and the senses that it uses.
+
+    shares: how much of its group each text of the sample stands for.
+    is_free: whether no other group has this name, or one of the same senses.
+    """
+    names = []
+    for name, parts in _Composer(shortlist, terms, shares).names():
+        senses = frozenset(terms.senses.item(entry) for part in parts for entry in part.entries)
+        if is_free(name, senses):
+            return name, senses
+        names.append((name, senses))
+    return names[0]
 
 
-class Wording:
-    """Chooses among the candidates of groups numbered from 0."""
+class _Composer:
+    def __init__(self, shortlist: list[Candidate], terms: Terms, shares: np.ndarray) -> None:
+        self._terms, self._shares = terms, shares
+        self._shortlist = sorted(shortlist, key=lambda candidate: -self._score(candidate))
 
-    def __init__(
-        self, stream: Stream, phrases: Phrases, candidates: Candidates, n_groups: int
-    ) -> None:
-        self._stream, self._phrases, self._candidates = stream, phrases, candidates
-        self._of_group = rows_by_group(candidates.groups, n_groups)
-        tells = ((stream.roles == WORD) & (stream.terms != DROPPED)) | (stream.roles == NEGATION)
-        self._telling_words = np.where(tells, stream.symbols, -1)
-        # After a mark, a capital may only be starting a sentence.
-        self._spelling_votes = stream.voices * np.where(np.roll(stream.roles, 1) == BARRIER, 0.2, 1)
-        self._spelled: dict[int, str] = {}
-
-    def key_terms(self, group: int) -> list[str]:
-        return self._terms(group, self._candidates.as_key_term)
-
-    def centroid_terms(self, group: int) -> list[str]:
-        return self._terms(group, self._candidates.as_centroid_term)
-
-    def name(self, group: int, n_documents: int, taken: Container[frozenset[str]]) -> str:
-        """The best phrase, and more while they add enough or the name is `taken`. May be empty."""
-        scores = self._candidates.as_name
-        shortlist = self._best(group, scores, _SHORTLIST)
-        is_longer = self._candidates.lengths[shortlist] > 1
-        longer = {candidate: self._words(candidate) for candidate in compress(shortlist, is_longer)}
-        # One document's words do not describe a group, unless there are no others.
-        is_shared = self._candidates.n_documents[shortlist] >= min(n_documents, 2)
-        shared = list(compress(shortlist, is_shared))
-        parts: list[_Part] = []
-        covered: frozenset[int] = frozenset()
-        doubt = 1.0  # That the name so far would fit another group as well.
-        for _ in range(_MOST_PARTS):
-            sureness = len(covered) / (n_documents + 1) * (1 - doubt)
-            needed = _NEEDED_UNSURE + (_NEEDED_SURE - _NEEDED_UNSURE) * sureness
-            if len(parts) == 1 and " " not in parts[0].text:
-                needed = min(needed, _NEEDED_AFTER_ONE_WORD)
-            is_settled = bool(parts) and name_key(_joined(parts)) not in taken
-            least = needed * scores[shortlist[0]] if is_settled else 0.0
-            candidate = self._best_addition(
-                shared if is_settled else shortlist, parts, covered, least
-            )
-            if candidate is None:
+    def names(self) -> Iterator[tuple[str, list[Candidate]]]:
+        """The best name, and then others in case it is taken."""
+        best = self._shortlist[0]
+        for head in self._shortlist:
+            if self._score(head) < _LEAST_SUBSTITUTE_SCORE * self._score(best):
                 break
-            part = self._part(candidate)
-            grown = self._reworded(parts, part, longer)
-            if is_settled and len(_joined(grown)) > _MOST_CHARACTERS:
+            yield self._name_from(head)
+        if details := self._details(best):
+            yield _with_details(best, details)
+
+    def _name_from(self, head: Candidate) -> tuple[str, list[Candidate]]:
+        if other_side := self._other_side(head):
+            sides = sorted([head, other_side], key=self._is_negated)
+            return " / ".join(side.text for side in sides), sides
+        parts, covered = self._subjects(head)
+        if len(parts) > 1:
+            # A negation comes last, so that it is not read as holding for the rest.
+            *others, last = (part.text for part in sorted(parts, key=self._is_negated))
+            is_open = covered < _TOO_FEW_COVERED
+            return ", ".join(others) + (f", {last}…" if is_open else f" & {last}"), parts
+        is_lone_word = len(head.entries) == 1 and not self._is_negated(head)
+        if is_lone_word and self._terms.ownership[head.entries[0]] < _LEAST_OWNERSHIP:
+            return _with_details(head, self._details(head))
+        return head.text, [head]
+
+    def _score(self, candidate: Candidate) -> float:
+        return candidate.score * (_DISPUTED_COST if self._disputed(candidate) else 1)
+
+    def _is_negated(self, candidate: Candidate) -> bool:
+        return any(self._terms.senses.item(entry) & 1 for entry in candidate.entries)
+
+    def _disputed(self, candidate: Candidate) -> set[int]:
+        """The opposites of its words that much of the group uses."""
+        terms, disputed = self._terms, set()
+        for entry in candidate.entries:
+            if (opposite := terms.opposites.item(entry)) >= 0:
+                limit = _DISPUTED_NEGATED if terms.senses.item(entry) & 1 else _DISPUTED_PLAIN
+                if terms.shares.item(opposite) >= limit * terms.shares.item(entry):
+                    disputed.add(opposite)
+        return disputed
+
+    def _other_side(self, head: Candidate) -> Candidate | None:
+        """The phrase that says the opposite, if the group is divided. A short one if need be."""
+        disputed = self._disputed(head)
+        sides = [side for side in self._shortlist if disputed.intersection(side.entries)]
+        room = _MOST_WORDS + 2 - _n_words([head])
+        return min(sides, key=lambda side: max(_n_words([side]), room), default=None)
+
+    def _subjects(self, head: Candidate) -> tuple[list[Candidate], float]:
+        """`head` and the phrases of the documents that it leaves out; and the share covered."""
+        parts, documents = [head], self._documents(head)
+        while (covered := self._share(documents)) < _ENOUGH_COVERED and len(parts) < _MOST_PARTS:
+            best, best_gain = None, _LEAST_GAIN * covered * head.score
+            for candidate in self._additions(parts):
+                if candidate.score <= best_gain:
+                    break
+                own = self._documents(candidate)
+                new = self._share(own - documents)
+                gain = candidate.score * new / self._share(own)
+                if new >= _LEAST_NEW * covered and gain > best_gain:
+                    best, best_gain = candidate, gain
+            if best is None:
                 break
-            parts, covered = grown, covered | part.documents
-            doubt *= 1 - self._candidates.exclusiveness[candidate]
-        return _joined(parts)
+            parts.append(best)
+            documents |= self._documents(best)
+        return parts, covered
 
-    def _best_addition(
-        self, shortlist: list[int], parts: list[_Part], covered: frozenset[int], least: float
-    ) -> int | None:
-        """The candidate that says most that is new, if its gain is above `least`."""
-        best = None
-        for candidate in shortlist:
-            score = self._candidates.as_name[candidate]
-            if score <= least:
+    def _details(self, head: Candidate) -> list[Candidate]:
+        """What the documents most often say about `head`."""
+        parts = [head]
+        for candidate in self._additions(parts):
+            if min(self._terms.shares[candidate.entries]) >= _LEAST_DETAIL_SHARE:
+                parts.append(candidate)
+            if len(parts) > _MOST_DETAILS:
                 break
-            part = self._part(candidate)
-            known = len(part.documents & covered) / len(part.documents)
-            gain = score * (1 - _COVERED_DISCOUNT * known)
-            is_usable = gain > least and len(part.text) <= LONGEST_PART
-            if is_usable and not any(_echoes(part, old) for old in parts):
-                least, best = gain, candidate
-        return best
+        return parts[1:]
 
-    def _reworded(
-        self, parts: list[_Part], new: _Part, longer: dict[int, frozenset[int]]
-    ) -> list[_Part]:
-        """`parts` and `new`, as the documents put it: "card not working" for "card, working"."""
-        for candidate, words in longer.items():
-            if not new.words < words:
-                continue
-            phrase = self._part(candidate)
-            held = [part for part in parts if part.words <= phrase.words]
-            rest = [part for part in parts if part not in held]
-            least = min(part.support for part in [new, *held])
-            share = _JOINING_SHARE if held else _EXTENDING_SHARE
-            is_usual = phrase.support >= max(share * least, min(least, 2))
-            is_good = phrase.merit >= _LEAST_REWORDED_MERIT * new.merit
-            is_usable = is_usual and is_good and len(phrase.text) <= LONGEST_PART
-            if is_usable and not any(_echoes(phrase, part) for part in rest):
-                place = parts.index(held[0]) if held else len(rest)
-                return [*rest[:place], phrase, *rest[place:]]
-        return [*parts, new]
+    def _additions(self, parts: list[Candidate]) -> Iterator[Candidate]:
+        """The phrases that repeat nothing in `parts` and leave the name short, best first."""
+        terms = self._terms
+        for candidate in self._shortlist:
+            said = {terms.senses.item(entry) // 2 for part in parts for entry in part.entries}
+            is_new = said.isdisjoint(terms.senses.item(entry) // 2 for entry in candidate.entries)
+            is_new &= all(candidate.roots.isdisjoint(part.roots) for part in parts)
+            longer = [*parts, candidate]
+            is_short = _n_words(longer) < _MOST_WORDS + (len(longer) < _MOST_PARTS)
+            is_short &= sum(len(part.text) + 2 for part in longer) <= _MOST_CHARACTERS
+            if (
+                is_new
+                and is_short
+                and not terms.is_vague[candidate.entries].all()
+                and not self._disputed(candidate)
+            ):
+                yield candidate
 
-    def _best(self, group: int, scores: np.ndarray, count: int) -> list[int]:
-        own = self._of_group[group]
-        best = own[np.argsort(-scores[own], kind="stable")[:count]]
-        return best[scores[best] > 0].tolist()
+    def _documents(self, candidate: Candidate) -> set[int]:
+        scores = self._terms.scores[candidate.entries]
+        telling = np.array(candidate.entries)[scores >= _TELLING_SCORE * scores.max()]
+        return {document for entry in telling for document in self._terms.documents(entry)}
 
-    def _terms(self, group: int, scores: np.ndarray) -> list[str]:
-        terms: list[str] = []
-        for candidate in self._best(group, scores, 3 * N_TERMS):
-            text = self._spell(candidate)
-            may_overlap = not text.isascii() and self._stream.paired[self._firsts(candidate)[0]]
-            if len(text) > LONGEST_PART:
-                continue
-            if not (may_overlap and any(text in term or term in text for term in terms)):
-                terms.append(text)
-            if len(terms) == N_TERMS:
-                break
-        return terms
-
-    def _firsts(self, candidate: int) -> np.ndarray:
-        bounds = self._candidates.bounds
-        return self._phrases.firsts[bounds[candidate] : bounds[candidate + 1]]
-
-    def _words(self, candidate: int) -> frozenset[int]:
-        first = self._phrases.firsts[self._candidates.bounds[candidate]]
-        words = self._telling_words[first : first + self._candidates.lengths[candidate]]
-        return frozenset(words.tolist()) - {-1}
-
-    def _part(self, candidate: int) -> _Part:
-        documents = frozenset(self._stream.documents[self._firsts(candidate)].tolist())
-        support = self._candidates.support[candidate]
-        merit = self._candidates.as_name[candidate] / support**0.5
-        return _Part(self._spell(candidate), self._words(candidate), documents, support, merit)
-
-    def _spell(self, candidate: int) -> str:
-        """The group's usual spelling."""
-        if candidate not in self._spelled:
-            stream, length = self._stream, self._candidates.lengths.item(candidate)
-            votes: dict[str, float] = defaultdict(float)
-            for first in self._firsts(candidate)[:_SPELLINGS_COMPARED].tolist():
-                votes[stream.spell(first, length)] += self._spelling_votes.item(first)
-            self._spelled[candidate] = max(votes, key=lambda text: (votes[text], text))
-        return self._spelled[candidate]
+    def _share(self, documents: set[int]) -> float:
+        return float(self._shares[sorted(documents)].sum())
 
 
-def _joined(parts: list[_Part]) -> str:
-    return ", ".join(part.text for part in parts)
+def _n_words(parts: list[Candidate]) -> int:
+    return sum(part.text.count(" ") + 1 for part in parts)
 
 
-def _echoes(part: _Part, other: _Part) -> bool:
-    """Whether one phrase repeats much of the other."""
-    if 3 * len(part.words & other.words) >= min(len(part.words), len(other.words)):
-        return True
-    roots, other_roots = (
-        {word[:_SHARED_ROOT] for word in name_key(one.text)} for one in (part, other)
-    )
-    return roots <= other_roots or other_roots <= roots
+def _with_details(head: Candidate, details: list[Candidate]) -> tuple[str, list[Candidate]]:
+    listed = ", ".join(detail.text for detail in details)
+    return f"{head.text} ({listed})" if details else head.text, [head, *details]

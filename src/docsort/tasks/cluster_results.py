@@ -1,5 +1,6 @@
 """Group search results under phrases, in the manner of Vivisimo and Carrot2."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from docsort.files.documents import Documents, as_documents
 from docsort.labelling.names import GroupName, Namer
 from docsort.progress import collect_notices, counted, notice
 from docsort.similarity.rows import distinct_rows
+from docsort.text.boilerplate import Boilerplate
 from docsort.text.language import NO_LANGUAGE
 from docsort.text.settings import TextSettings
 from docsort.text.space import TermSpace, fit_space, settle_language
@@ -32,6 +34,7 @@ def cluster_results(
     *,
     language: str | None = None,
     stop_words: Sequence[str] = (),
+    keep_boilerplate: bool = False,
     seed: int = 0,
     n_jobs: int | None = None,
 ) -> Clustering:
@@ -40,7 +43,7 @@ def cluster_results(
     The words of `query` neither join results nor name a group on their own. A result may be a
     member of several groups; `assignments` holds its best one. Results that fit nowhere have the
     assignment -1 and are the members of a last group, "Other". Nothing is random, so `seed` has
-    no effect.
+    no effect. Links, markup and other boilerplate count only with `keep_boilerplate`.
     """
     documents = as_documents(snippets)
     if len(documents) > MOST_RESULTS:
@@ -55,15 +58,27 @@ def cluster_results(
     with use_threads(n_jobs), collect_notices() as notices:
         if not len(documents):
             return no_groups(documents, settings.language or NO_LANGUAGE, notices)
+        texts = documents.texts if keep_boilerplate else without_boilerplate(documents.texts)
         # Detecting the language of every result would take a third of the time.
-        distinct = sorted(set(documents.texts))
+        distinct = sorted(set(texts))
         settings = settle_language(
             distinct[:: max(len(distinct) // _DETECTED_RESULTS, 1)], settings
         )
-        space, counts = fit_space(documents.texts, settings)
+        space, counts = fit_space(texts, settings)
         if n_empty := int((np.diff(counts.indptr) == 0).sum()):
             notice(f"{counted(n_empty, 'result')} had no words to go on, and went to {OTHER}.")
-        return group_hits(documents, space, counts, space.count([query or ""]).indices, notices)
+        query_terms = space.count([query or ""]).indices
+        return group_hits(documents, texts, space, counts, query_terms, notices)
+
+
+def without_boilerplate(texts: Sequence[str]) -> list[str]:
+    """The texts without what the boilerplate rules find in them, unless they hold nothing else."""
+    copies = Counter(texts)
+    distinct = sorted(copies)
+    _, stripped = Boilerplate.learn(distinct, np.array([copies[text] for text in distinct]))
+    if not any(character.isalnum() for text in stripped for character in text):
+        return list(texts)
+    return list(map(dict(zip(distinct, stripped, strict=True)).__getitem__, texts))
 
 
 def no_groups(documents: Documents, language: str, notices: list[str]) -> Clustering:
@@ -73,21 +88,22 @@ def no_groups(documents: Documents, language: str, notices: list[str]) -> Cluste
 
 def group_hits(
     hits: Documents,
+    texts: Sequence[str],
     space: TermSpace,
     counts: sparse.csr_matrix,
     query_terms: np.ndarray,
     notices: list[str],
 ) -> Clustering:
-    """Group one or more results whose `counts` are known already."""
+    """Group one or more results by `texts`, one for each, whose `counts` are known already."""
     # Sorted first, so that the same text stands for equal rows whatever the input order.
-    order = np.array(sorted(range(len(hits)), key=hits.texts.__getitem__))
+    order = np.array(sorted(range(len(hits)), key=texts.__getitem__))
     counts = counts[order]
     counts.data[np.isin(counts.indices, query_terms)] = 0
     counts.eliminate_zeros()
     first, inverse, copies = distinct_rows(counts)
     distinct = counts[first]
     themes = find_themes(distinct, copies)
-    namer = Namer([hits.texts[row] for row in order[first]], space, distinct)
+    namer = Namer([texts[row] for row in order[first]], space, distinct, copies)
     names = namer.name(themes.labels, parent_names=[OTHER])
 
     rows = inverse[np.argsort(order)]

@@ -12,7 +12,7 @@ from docsort.progress import collect_notices, notice, stage
 from docsort.similarity.bm25 import bm25_weights
 from docsort.similarity.index import InvertedIndex
 from docsort.similarity.top_k import top_k
-from docsort.tasks.cluster_results import MOST_RESULTS, group_hits, no_groups
+from docsort.tasks.cluster_results import MOST_RESULTS, group_hits, no_groups, without_boilerplate
 from docsort.text.inner_words import terms_holding
 from docsort.text.language import NO_LANGUAGE
 from docsort.text.matching import Matches
@@ -48,11 +48,14 @@ class SearchResults:
 class SearchIndex:
     """A corpus indexed once for many searches, which may run on several threads at a time."""
 
-    def __init__(self, documents: Any, language: str | None = None) -> None:
+    def __init__(
+        self, documents: Any, language: str | None = None, keep_boilerplate: bool = False
+    ) -> None:
+        self._keep_boilerplate = keep_boilerplate
         self.documents = as_documents(documents)
         stage("Indexing")
-        self._space, self._counts = fit_space(self.documents.texts, TextSettings(language))
-        self._index = InvertedIndex.build(bm25_weights(self._counts), "dot")
+        self._space, counts = fit_space(self.documents.texts, TextSettings(language))
+        self._index = InvertedIndex.build(bm25_weights(counts), "dot")
 
     def search(self, query: str, limit: int = 100) -> SearchResults:
         """The best `limit` documents that hold any word of `query`. Ties go to the earlier row."""
@@ -72,7 +75,9 @@ class SearchIndex:
         if not len(rows):
             return no_groups(hits, self._space.settings.language or NO_LANGUAGE, [])
         query_terms = self._count_query(query).indices
-        return group_hits(hits, self._space, self._counts[rows], query_terms, [])
+        with collect_notices() as notices:
+            texts = hits.texts if self._keep_boilerplate else without_boilerplate(hits.texts)
+        return group_hits(hits, texts, self._space, self._space.count(texts), query_terms, notices)
 
     def _count_query(self, query: str) -> sparse.csr_matrix:
         tokens = self._space.tokenize([query])
@@ -106,15 +111,17 @@ def search(
     limit: int = 100,
     *,
     language: str | None = None,
+    keep_boilerplate: bool = False,
     seed: int = 0,
     n_jobs: int | None = None,
 ) -> SearchResults:
     """Rank `docs` against `query` with BM25, and group the best `limit` hits by theme.
 
     For several queries, keep a `SearchIndex`. Nothing is random, so `seed` has no effect.
+    Boilerplate is always searched, but shapes the themes only with `keep_boilerplate`.
     """
     check_search(query, limit)
     with use_threads(n_jobs), collect_notices() as notices:
-        results = SearchIndex(docs, language).search(query, limit)
+        results = SearchIndex(docs, language, keep_boilerplate).search(query, limit)
     results.groups.notices = notices
     return results
