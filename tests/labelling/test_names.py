@@ -191,6 +191,17 @@ def test_opposite_groups_keep_their_senses():
     assert labels == ["recommend", "don't recommend"]
 
 
+def test_a_word_is_true_of_the_documents_that_have_it_in_a_compound():
+    bills = [
+        "Die Rechnung fehlt",
+        "Handyrechnung falsch",
+        "Stromrechnung falsch",
+        "Gasrechnung",
+        "Monatsrechnung",
+    ]
+    assert name(bills, ["Fußball"], language="de")[0].terms[0] == "Rechnung"
+
+
 def test_codes_keep_their_marks():
     table = pl.read_csv(WORDS / "codes.csv")
     groups = [part["text"].to_list() for part in table.partition_by("label", maintain_order=True)]

@@ -30,6 +30,7 @@ _VAGUE_EDGE_COST = 0.5  # "want to change my PIN", unless most of the group says
 _CLOSING_POWER, _OPENING_POWER = 0.45, 0.35
 # How whole a phrase looks beside a content word, and beside a stop word. At a clause's end it is 1.
 _BESIDE_WORD, _BESIDE_STOP_WORD = 0.2, 0.7
+_TOUCHING_WORD = 0.5  # Scripts without spaces also have few stop words between their phrases.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -144,9 +145,10 @@ def _wholeness(words: Words, uses: Phrases, ids: np.ndarray, weights: np.ndarray
     """
     continues = words.clauses == np.roll(words.clauses, -1)
     is_content = words.roles >= DEPENDENT
-    closing = np.where(np.roll(is_content, -1), _BESIDE_WORD, _BESIDE_STOP_WORD)
+    beside_word = np.where(words.stops == np.roll(words.starts, -1), _TOUCHING_WORD, _BESIDE_WORD)
+    closing = np.where(np.roll(is_content, -1), beside_word, _BESIDE_STOP_WORD)
     closing[~continues] = 1
-    opening = np.where(np.roll(is_content & continues, 1), _BESIDE_WORD, 1)
+    opening = np.roll(np.where(is_content & continues, beside_word, 1), 1)
     columns = words.senses // 2
     usually_closes = np.bincount(columns, closing[words.places]) / np.bincount(columns).clip(1)
 

@@ -48,11 +48,16 @@ class Terms:
 
 def score_terms(words: Words, sample: Sample, families: np.ndarray) -> Terms:
     """`families` is equal for groups with the same parent."""
-    n_senses = (int(words.senses.max(initial=0)) | 1) + 1
+    n_senses = 2 * words.parts.shape[1]
     used_by = words.documents[words.places]
     keys, of_word = np.unique(sample.groups[used_by] * n_senses + words.senses, return_inverse=True)
     groups, senses = np.divmod(keys, n_senses)
-    pairs, repeats = np.unique(of_word * len(sample.texts) + used_by, return_counts=True)
+    # A part of a compound counts for a word that the group also has by itself.
+    inner = sample.groups[words.parts.row] * n_senses + 2 * words.parts.col
+    is_word = np.isin(inner, keys)
+    used = np.append(of_word, keys.searchsorted(inner[is_word]))
+    used_by = np.append(used_by, words.parts.row[is_word])
+    pairs, repeats = np.unique(used * len(sample.texts) + used_by, return_counts=True)
     entries, documents = np.divmod(pairs, len(sample.texts))
     weights, totals = sample.weights[documents], sample.totals[groups]
     shares = np.bincount(entries, weights) / totals

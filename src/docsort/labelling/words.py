@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
 from docsort.labelling import word_lists
+from docsort.text.counting import count_matrix
 from docsort.text.folding import fold
 from docsort.text.space import DROPPED, UNKNOWN, TermSpace
 from docsort.text.stop_words import negations
@@ -47,6 +49,7 @@ class Words:
     is_vague: such a word seldom tells a reader much.
 
     usual_forms: for each folded spelling, a token that has it in its usual case.
+    parts: each text's counts of terms inside compounds, such as Rechnung in Handyrechnung.
     """
 
     text: bytes
@@ -64,6 +67,7 @@ class Words:
     senses: np.ndarray
     is_vague: np.ndarray
     usual_forms: np.ndarray
+    parts: sparse.coo_matrix
 
     def quote(self, first: int, last: int) -> str:
         """Tokens as they were written, but without a capital that only starts a sentence."""
@@ -88,7 +92,8 @@ def read_words(texts: list[str], space: TermSpace, is_counted: np.ndarray) -> Wo
     spellings = fold(tokens.forms, space.settings.language)
     numbers: dict[str, int] = {}
     folded = np.array([numbers.setdefault(word, len(numbers)) for word in spellings])[forms]
-    terms = space.term_ids(tokens.forms).astype(np.intp)
+    terms = space.term_ids(tokens.forms)
+    whole = count_matrix(tokens.ids, tokens.offsets, terms, space.n_columns)
     roles, is_vague = _roles(tokens.forms, spellings, terms, is_counted, space)
     roles = roles[forms]
     roles[[0, -1]] = BARRIER
@@ -123,9 +128,10 @@ def read_words(texts: list[str], space: TermSpace, is_counted: np.ndarray) -> Wo
         firsts=firsts,
         lasts=lasts,
         places=places,
-        senses=2 * terms[forms[places]] + is_negated,
+        senses=2 * terms[forms[places]].astype(np.intp) + is_negated,
         is_vague=is_vague[forms[places]],
         usual_forms=_usual_forms(forms, folded, gaps == _BREAK),
+        parts=(space.count(tokens, terms) - whole)[1:-1].tocoo(),
     )
 
 
