@@ -5,10 +5,11 @@ import time
 
 import numpy as np
 from sklearn.cluster import KMeans
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 import docsort
 from benchmarks.harness import Bench
+from docsort.text.language import languages_in
 
 PLAIN = {"stem": False, "stop_words": False}
 CYRILLIC = str.maketrans(
@@ -56,6 +57,32 @@ def bench_vectorizer(bench: Bench) -> None:
         rows.append((name, both, peer, peer / both, peer / one))
     header = ("20 Newsgroups", "docsort s", "scikit-learn s", "ratio", "ratio on one thread")
     bench.table("Vectorizer against TfidfVectorizer", header, rows)
+
+
+def bench_word_counts(bench: Bench) -> None:
+    news = bench.corpus("20newsgroups")["document"].to_list()
+    peer = bench.time(lambda: CountVectorizer().fit_transform(news), 2).seconds
+    rows = []
+    for n_jobs in (1, 2):
+        ours = docsort.Vectorizer(**PLAIN, weighting="count", n_jobs=n_jobs)
+        seconds = bench.time(lambda ours=ours: ours.fit_transform(news), 5).seconds
+        rows.append((n_jobs, seconds, peer, peer / seconds))
+    header = ("threads", "docsort s", "scikit-learn s", "ratio")
+    bench.table("Vectorizer against CountVectorizer on 20 Newsgroups", header, rows)
+
+
+def bench_languages(bench: Bench) -> None:
+    rows = []
+    for (name,), corpus in bench.corpus("sib200").group_by("language", maintain_order=True):
+        texts, gold = corpus["document"].to_list(), corpus["label"].to_list()
+        [language, *_] = languages_in(texts)
+        openings = [text[:20] for text in texts]
+        found = [next(iter(languages_in(openings[start::100])), "") for start in range(100)]
+        groups = [docsort.cluster(texts, 7, encoder=None, seed=seed) for seed in range(4)]
+        ami = float(np.mean([docsort.metrics.ami(gold, each.labels) for each in groups]))
+        rows.append((name, language, found.count(language), ami))
+    header = ("sib200", "detected", "% the same from ten 20-character texts", "AMI on words alone")
+    bench.table("Languages", header, rows)
 
 
 def bench_vectorizer_memory(bench: Bench) -> None:

@@ -1,23 +1,51 @@
 """Give each distinct byte string a number, exactly: equal hashes are never taken on trust."""
 
 import secrets
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import extending, types
 
 from docsort.kernels import kernel
 
+intrinsic: Any = extending.intrinsic  # Its declared type counts the first, hidden argument.
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _ALL_BITS = np.uint64(2**64 - 1)
-_U0, _U1, _U3, _U7, _U8, _U32, _U63 = (np.uint64(number) for number in (0, 1, 3, 7, 8, 32, 63))
+_U0, _U1, _U2, _U3, _U4, _U7, _U8, _U32, _U63 = map(np.uint64, (0, 1, 2, 3, 4, 7, 8, 32, 63))
+_SPARE_PIECES = 3
+_BLOCK = 64
 # A secret start keeps crafted words from piling up in one slot. Ids do not depend on it.
 _HASH_START = np.uint64(secrets.randbits(63) | 1 << 63)
 
 
 def as_pieces(text: bytes) -> np.ndarray:
-    """Bytes as 8-byte pieces, with a spare one so that a word's last piece can be read whole."""
-    pieces = np.zeros(len(text) // 8 + 2, np.uint64)
+    """Bytes as 8-byte pieces, with spare ones so that a word's pieces can be read whole."""
+    pieces = np.zeros(len(text) // 8 + _SPARE_PIECES, np.uint64)
     pieces.data.cast("B")[: len(text)] = text
     return pieces
+
+
+@intrinsic
+def _prefetch(typing_context: Any, address: Any) -> Any:
+    """Ask the processor to start loading an address into its cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, integer = ir.IntType(8).as_pointer(), ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [pointer, integer, integer, integer])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], shape)
+        for_reading, keep_close, is_data = integer(0), integer(3), integer(1)
+        target = builder.inttoptr(arguments[0], pointer)
+        builder.call(function, [target, for_reading, keep_close, is_data])
+
+    return types.void(types.uint64), generate
+
+
+@kernel
+def _piece(low: np.uint64, high: np.uint64, shift: np.uint64, left: np.uint64) -> np.uint64:
+    """The 8 bytes that start `shift` bits into `low`, with zeros after the first `left`."""
+    half = min(left, _U8) << _U2  # In two steps, since a shift by 64 is undefined.
+    return (low >> shift | (high << _U1) << (_U63 - shift)) & ~(_ALL_BITS << half << half)
 
 
 @kernel
@@ -34,52 +62,64 @@ def _intern(
     """Look up each (start, stop) of `bounds`, adding new words, until done or out of room.
 
     A slot holds a word's first piece, then its length and id, so a word of up to 8 bytes costs one
-    cache line. Each word is copied to the free end of `spellings`, and stays there if it is new.
-    Returns the number of tokens done and the number of words known.
+    cache line. Those lines are asked for a block of tokens ahead, since waiting for them would
+    take most of the time. Returns the number of tokens done and the number of words known.
     """
-    mask = np.uint64(len(slots) - 1)
+    mask, table = np.uint64(len(slots) - 1), np.uint64(slots.ctypes.data)
     free = np.uint64(places[n_words, 0]) >> _U3
-    for token in range(len(bounds)):
-        start = np.uint64(bounds[token, 0])
-        length = np.uint64(bounds[token, 1]) - start
-        n_pieces = (length + _U7) >> _U3
-        if n_words + 1 >= len(places) or free + n_pieces >= np.uint64(len(spellings)):
-            return token, n_words
-        at, shift, left = start >> _U3, (start & _U7) << _U3, length
-        digest, write = hash_start, free
-        while True:
-            piece = text[at] >> shift | (text[at + _U1] << _U1) << (_U63 - shift)
-            piece &= _ALL_BITS >> ((_U8 - min(left, _U8)) << _U3)
-            spellings[write] = piece
-            digest = (digest ^ piece) * _MIX
-            digest ^= digest >> _U32
-            if left <= _U8:
-                break
-            at, write, left = at + _U1, write + _U1, left - _U8
-        slot = (digest * _MIX) >> _U32 & mask
-        while True:
-            entry = slots[slot, 1]
-            if entry >> _U32 == length and slots[slot, 0] == spellings[free]:
-                word = np.uint32(entry)
-                same = _U1
-                while same < n_pieces and (
-                    spellings[(np.uint64(places[word, 0]) >> _U3) + same] == spellings[free + same]
-                ):
-                    same += _U1
-                if same == n_pieces:
-                    ids[token] = word
+    firsts, homes = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint64)
+    for block in range(0, len(bounds), _BLOCK):
+        size = np.uint64(min(_BLOCK, len(bounds) - block))
+        for step in range(size):
+            token = np.uint64(block) + step
+            start = np.uint64(bounds[token, 0])
+            at, shift, left = start >> _U3, (start & _U7) << _U3, bounds[token, 1] - start
+            firsts[step] = _piece(text[at], text[at + _U1], shift, left)
+            digest = (hash_start ^ firsts[step]) * _MIX
+            while True:  # Once for nearly every word, so that the branch is predictable.
+                at, left = at + _U1, left - min(left, _U8)
+                digest ^= digest >> _U32
+                digest = (digest ^ _piece(text[at], text[at + _U1], shift, left)) * _MIX
+                if left <= _U8:
                     break
-            elif entry == _U0:
-                slots[slot, 0] = spellings[free]
-                slots[slot, 1] = length << _U32 | np.uint64(n_words)
-                places[n_words, 1] = (free << _U3) + length
-                spellings[free + n_pieces] = 0
-                free += (length >> _U3) + _U1  # Leaves at least one zero byte after the word.
-                ids[token] = n_words
-                n_words += 1
-                places[n_words, 0] = free << _U3
-                break
-            slot = (slot + _U1) & mask
+            homes[step] = ((digest ^ digest >> _U32) * _MIX) >> _U32 & mask
+            _prefetch(table + (homes[step] << _U4))
+        for step in range(size):
+            token, slot = np.uint64(block) + step, homes[step]
+            start = np.uint64(bounds[token, 0])
+            at, shift, length = start >> _U3, (start & _U7) << _U3, bounds[token, 1] - start
+            n_pieces = (length + _U7) >> _U3
+            while True:
+                entry = slots[slot, 1]
+                if entry >> _U32 == length and slots[slot, 0] == firsts[step]:
+                    word, same = np.uint32(entry), _U1
+                    while same < n_pieces and (
+                        spellings[(np.uint64(places[word, 0]) >> _U3) + same]
+                        == _piece(
+                            text[at + same], text[at + same + _U1], shift, length - same * _U8
+                        )
+                    ):
+                        same += _U1
+                    if same == n_pieces:
+                        ids[token] = word
+                        break
+                elif entry == _U0:
+                    room = np.uint64(len(spellings) - _SPARE_PIECES)
+                    if n_words + 1 >= len(places) or free + n_pieces >= room:
+                        return np.int64(token), n_words
+                    for piece in range(n_pieces):
+                        spellings[free + piece] = _piece(
+                            text[at + piece], text[at + piece + _U1], shift, length - piece * _U8
+                        )
+                    slots[slot, 0] = firsts[step]
+                    slots[slot, 1] = length << _U32 | np.uint64(n_words)
+                    places[n_words, 1] = (free << _U3) + length
+                    free += (length >> _U3) + _U1  # Leaves at least one zero byte after the word.
+                    ids[token] = n_words
+                    n_words += 1
+                    places[n_words, 0] = free << _U3
+                    break
+                slot = (slot + _U1) & mask
     return len(bounds), n_words
 
 
@@ -93,7 +133,7 @@ class Lexicon:
         n_slots = 1 << (2 * n_words + 2).bit_length()
         self._slots = np.zeros((n_slots, 2), np.uint64)
         self._places = np.zeros((n_slots // 2, 2), np.uint32)
-        self._spellings = np.zeros(n_pieces + 2, np.uint64)
+        self._spellings = np.zeros(n_pieces + _SPARE_PIECES, np.uint64)
         self._n_words = 0
 
     def add(self, text: np.ndarray, bounds: np.ndarray) -> np.ndarray:
@@ -140,7 +180,7 @@ def sorted_words(words: list[str]) -> tuple[list[str], np.ndarray]:
     bounds[:, 1] = np.flatnonzero(np.frombuffer(joined, np.uint8) == 0)
     bounds[1:, 0] = bounds[:-1, 1] + 1
     filled = np.flatnonzero(bounds[:, 1] > bounds[:, 0])
-    lexicon = Lexicon(len(filled) // 2)
+    lexicon = Lexicon(len(filled))
     ids = lexicon.add(as_pieces(joined), bounds[filled])
     first_pieces, second_pieces = lexicon.openings()
     positions = np.empty(len(first_pieces), np.int64)

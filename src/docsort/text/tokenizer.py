@@ -174,15 +174,13 @@ def tokenize(
         mine = batches[part * len(batches) // n_parts : (part + 1) * len(batches) // n_parts]
         start = filled = int(ends[mine[0][0] - 1]) if mine[0][0] else 0
         for first, last in mine:
-            encoded = list(map(utf8, texts[first:last]))
-            sizes = np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1
+            text, sizes = _end_to_end(texts[first:last])
             document_ends, token_ends = sizes.cumsum(), offsets[first + 1 : last + 1]
-            text = as_pieces(b" ".join(encoded))
             flat = np.empty(16 * len(text), np.uint32)
             _split(text.view(np.uint8), document_ends, kinds, punctuation, flat, token_ends)
             if version > 1:
                 join_symbols(text.view(np.uint8), flat, token_ends)
-            bounds = flat[: 2 * token_ends[-1] if encoded else 0].reshape(-1, 2)
+            bounds = flat[: 2 * token_ends[-1] if last > first else 0].reshape(-1, 2)
             ids[filled : filled + len(bounds)] = lexicon.add(text, bounds)
             filled += len(bounds)
             token_ends[1:] -= token_ends[:-1].copy()
@@ -205,6 +203,16 @@ def tokenize(
     wide = np.flatnonzero(lexicon.first_bytes() >= _THREE_BYTES).tolist()
     runs = [form for form in wide if kinds[ord(tokens.forms[form][0])] in uncut]
     return _cut_runs(tokens, runs) if runs else tokens
+
+
+def _end_to_end(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The texts in UTF-8 (see `as_pieces`), and the size of each with the separator after it."""
+    if all(map(str.isascii, texts)):  # One call for them all holds the GIL far less.
+        data, lengths = " ".join(texts).encode(), map(len, texts)
+    else:
+        encoded = list(map(utf8, texts))
+        data, lengths = b" ".join(encoded), map(len, encoded)
+    return as_pieces(data), np.fromiter(lengths, np.int64, len(texts)) + 1
 
 
 def _cut_runs(tokens: Tokens, runs: list[int]) -> Tokens:
