@@ -106,7 +106,7 @@ def _intern(
                 elif entry == _U0:
                     room = np.uint64(len(spellings) - _SPARE_PIECES)
                     if n_words + 1 >= len(places) or free + n_pieces >= room:
-                        return np.int64(token), n_words
+                        return block + int(np.int64(step)), n_words
                     for piece in range(n_pieces):
                         spellings[free + piece] = _piece(
                             text[at + piece], text[at + piece + _U1], shift, length - piece * _U8

@@ -82,9 +82,9 @@ def join_symbols(text: np.ndarray, bounds: np.ndarray, token_ends: np.ndarray) -
                 while read < end and bounds[read + one] <= stop:
                     read += two
             if text[start - (start > 0)] == _DOT and stop - start == 3:
-                dot = np.uint32(start - 1)
+                dot = start - 1
                 if start > 0 and _is_dot_net(text, dot):
-                    start = dot
+                    start = np.uint32(dot)
                     if written and bounds[written - two] == dot:
                         written -= two
             bounds[written], bounds[written + one] = start, stop

@@ -121,8 +121,8 @@ def _match_forms(
                 for word in wanted[spelling[start:stop]]:
                     found[word].append(form)
     if compounds := compounds_of([word.text for word in found if word.match == "stem"], settings):
-        for form, parts in enumerate(compounds.parts(folded)):
-            for part in set(parts):
+        for form, inside in enumerate(compounds.parts(folded)):
+            for part in set(inside):
                 found[Word(part, "stem")].append(form)
     return found
 
