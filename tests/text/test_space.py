@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from docsort import DocsortError
+from docsort.classification.rules.ruleset import RuleSet
 from docsort.files.store import load_model, save_model
 from docsort.text import terms
 from docsort.text.settings import TextSettings
@@ -30,6 +31,13 @@ def test_another_stemmer_will_do_only_if_it_gives_the_same_stems():
     other_stems = [term.replace("charg", "charge") for term in space.terms]
     with pytest.raises(DocsortError, match=r"another stemmer \(PyStemmer 2.*'charges'"):
         replace(older, terms=other_stems).count(TEXTS)
+
+
+def test_saved_rules_notice_another_stemmer():
+    rules = RuleSet("class billing = ~charges")
+    assert rules.stems == ("charg",)
+    with pytest.raises(DocsortError, match="another stemmer"):
+        replace(rules, stems=("charge",)).scores(TEXTS)
 
 
 def test_tokens_count_as_their_texts_do():

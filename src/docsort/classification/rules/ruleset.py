@@ -34,11 +34,13 @@ class RuleSet:
     classes: the names, in the order of the file.
     thresholds: the score that each class needs.
     version: of the way texts are cut and stemmed, as in `TextSettings`.
+    stems: those of the `~` words when the rules were first read, to notice another stemmer.
     """
 
     source: str
     language: str | None = None
     version: int = 2
+    stems: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         program = parse(self.source, self.version)
@@ -50,6 +52,9 @@ class RuleSet:
         nodes = (node for topic in program.topics.values() for node in walk(topic))
         phrases = [node for node in nodes if isinstance(node, Phrase)]
         self._words = split_phrases(phrases, self._settings)
+        words = chain(*self._words.values())
+        self._stems = tuple(sorted({word.text for word in words if word.match == "stem"}))
+        self.stems = self._stems if self.stems is None else self.stems
         for phrase in phrases:
             if not self._words[phrase]:
                 problem = f"{phrase.text!r} has no letter or digit, so it can never match."
@@ -88,6 +93,11 @@ class RuleSet:
         return sorted(reasons, key=lambda reason: -abs(reason.weight))
 
     def _scorer(self, texts: Sequence[str]) -> Scorer:
+        if self.stems != self._stems:
+            raise DocsortError(
+                "These rules were saved with another stemmer, which gave other stems for their ~ "
+                "words. Install the PyStemmer that made the model, or make the model again."
+            )
         positions = Positions(texts, chain(*self._words.values()), self._settings)
         return Scorer(self._topics, self._words, positions)
 
