@@ -139,7 +139,7 @@ def test_clusters_with_the_operators_encoder(tickets, english_encoder):
 @pytest.mark.parametrize("n_texts", [2, 5000])
 def test_no_request_may_download(monkeypatch, encoder, n_texts):
     def report(texts, encoder, **options):
-        raise docsort.DocsortError(f"{encoder} {hub.downloads_allowed()}")
+        raise docsort.DocsortError(f"{encoder} {hub._downloads_allowed.get()}")
 
     monkeypatch.setattr(service, "cluster", report)
     monkeypatch.setattr(service, "warm_encoder", lambda name: name)

@@ -5,6 +5,7 @@ import secrets
 
 from docsort.errors import DocsortError
 from docsort.representation.encoder import Encoder, default_encoder, load_encoder
+from docsort.representation.meaning import AUTO, NO_ENCODER
 from docsort.tasks.classifier import Classifier
 from docsort.tasks.cluster import cluster
 from docsort.tasks.cluster_results import cluster_results
@@ -25,9 +26,9 @@ def warm_model(model: Classifier | ClusterModel) -> None:
 
 def warm_encoder(name: str | None) -> ClusteringEncoder:
     """What /cluster passes as `encoder`. "auto" loads the default models for every language."""
-    if name is None or name == "none":
+    if name is None or name == NO_ENCODER:
         return None
-    if name == "auto":
+    if name == AUTO:
         defaults = [found for english in (True, False) if (found := default_encoder(english))]
         for encoder in defaults:
             encoder.encode([_new_text()])
