@@ -141,4 +141,7 @@ def test_a_small_sample_of_long_texts_prunes_terms_as_the_whole_does(folder, mon
     monkeypatch.setattr(sample, "_PRUNED_FROM", 500)
     found = docsort.cluster(read_shards(folder), 5, "kmeans")
     assert found.model.representation.space.settings.min_df == 2
-    assert found.model.representation.space.terms == docsort.cluster(folder, 5, "kmeans").model.representation.space.terms
+    assert (
+        found.model.representation.space.terms
+        == docsort.cluster(folder, 5, "kmeans").model.representation.space.terms
+    )

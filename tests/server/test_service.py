@@ -95,6 +95,17 @@ def test_half_an_emoji_is_just_text(classifier):
         assert client.post(path, content=content, headers=headers).status_code == 200
 
 
+def test_a_large_body_is_read_like_a_small_one(classifier):
+    client, headers = client_for(classifier), {"content-type": "application/json"}
+    for content in [b'{"texts": ["refund \\ud83d \\"", null]}', b'{"texts": ["cut', b"\xff"]:
+        small, large = (
+            client.post("/classify", content=b" " * padding + content, headers=headers)
+            for padding in (0, 2_000_000)
+        )
+        assert large.status_code == small.status_code
+        assert large.is_error or large.json() == small.json()
+
+
 def test_too_many_documents_get_413(classifier):
     client = client_for(classifier, max_documents=3)
     assert client.post("/classify", json={"texts": ["a"] * 3}).status_code == 200

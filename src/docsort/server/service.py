@@ -19,6 +19,7 @@ from docsort.server.access import Access
 from docsort.server.batches import Batches, Columns
 from docsort.server.guard import protect
 from docsort.server.limits import Limits, too_many
+from docsort.server.parsing import LargeBodyRoute
 from docsort.server.queues import json_response
 from docsort.server.scheduler import LIGHT_SECONDS, Scheduler
 from docsort.server.warm_up import ClusteringEncoder, warm_clustering, warm_encoder, warm_model
@@ -70,6 +71,7 @@ def service_app(
         redoc_url=None,
         lifespan=lifespan,
     )
+    app.router.route_class = LargeBodyRoute
     protect(app, access, limits)
     scheduler = Scheduler(limits, n_jobs)
     if isinstance(model, Classifier):
