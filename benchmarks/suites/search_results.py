@@ -1,4 +1,4 @@
-"""Search-result clustering on AMBIENT, corpus search, and the names of known classes."""
+"""Search-result clustering on AMBIENT, and corpus search."""
 
 from functools import partial
 
@@ -6,11 +6,7 @@ import numpy as np
 
 import docsort
 from benchmarks.harness import Bench
-from docsort.labelling.names import Namer
-from docsort.similarity.rows import distinct_rows
 from docsort.tasks.search import SearchIndex
-from docsort.text.settings import TextSettings
-from docsort.text.space import fit_space
 
 # Carrot2 4.8.6 at its defaults, with the query as hint. It needs Java, and is not run here.
 CARROT2 = [
@@ -51,17 +47,3 @@ def bench_corpus_search(bench: Bench) -> None:
         timed = bench.time(partial(built.result.search, "drive speed", limit), bench.repeats + 1)
         rows.append([f"search and group {limit:,} hits", 1000 * timed.seconds])
     bench.table("Search: 20 Newsgroups", ["work", "ms"], rows)
-
-
-def bench_names(bench: Bench) -> None:
-    rows = []
-    for corpus in ("bbc", "20newsgroups", "banking77", "tempo-id"):
-        table = bench.corpus(corpus)
-        space, counts = fit_space(table["document"].to_list(), TextSettings())
-        first = distinct_rows(counts).first
-        classes, labels = np.unique(table["label"].gather(first).to_list(), return_inverse=True)
-        namer = Namer(table["document"].gather(first).to_list(), space, counts[first])
-        timed = bench.time(partial(namer.name, labels))
-        examples = [f"{classes[group]}: {timed.result[group].label}" for group in range(3)]
-        rows.append([corpus, len(classes), timed.seconds, "; ".join(examples)])
-    bench.table("Naming the known classes", ["corpus", "groups", "seconds", "first names"], rows)
