@@ -124,6 +124,7 @@ def _words_by_default():
     """Tests go by words, whether or not a model is here, unless they ask for `default_model`."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("docsort.representation.meaning.default_encoder", lambda english: None)
+        patch.setattr("docsort.tasks.train_linear.default_encoder", lambda english: None)
         yield
 
 
@@ -134,3 +135,5 @@ def default_model(monkeypatch):
     if default_encoder(english=True) is None:
         pytest.skip("needs the default encoder, which could not be downloaded")
     monkeypatch.setattr("docsort.representation.meaning.default_encoder", default_encoder)
+    monkeypatch.setattr("docsort.tasks.train_linear.default_encoder", default_encoder)
+    return default_encoder(english=True)

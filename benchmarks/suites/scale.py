@@ -14,9 +14,9 @@ from benchmarks import synthetic
 from benchmarks.harness import Bench
 from benchmarks.scripts import hashing_recipe
 from docsort.corpus.runners import LocalRunner
-from docsort.distributed.predict import predict
 from docsort.files.shards import read_shards
 from docsort.metrics import ami
+from docsort.tasks.predict import predict
 
 SMALL, LARGE = 100_000, 1_000_000
 WARM_UP = 3000

@@ -14,6 +14,7 @@ from docsort.classification.labels import single_targets
 from docsort.classification.linear import fit_linear
 from docsort.classification.svm import fit_svms
 from docsort.classification.text_linear import TextLinear
+from docsort.classification.text_training import TrainingTexts, fit_texts
 from docsort.metrics.classification import calibration_error
 from docsort.similarity.rows import rows_of, unit_rows
 from docsort.text.tokenizer import tokenize
@@ -78,6 +79,10 @@ def test_row_order_and_threads_change_nothing():
     assert np.array_equal(first.coef_, LinearClassifier(n_jobs=3).fit(X[order], y[order]).coef_)
 
 
+def text_linear(texts, targets):
+    return TextLinear.of(*fit_texts(TrainingTexts(texts, targets), SETTINGS)[:3])
+
+
 def test_folding_spelling_into_words_keeps_the_full_models_probabilities():
     texts = ["refunded payments!", "payment refunds", "shipped parcels", "parcel shipping, late"]
     new = ["refunding the payments", "Parcels parcels shipment", "late, late payment", "zzz"]
@@ -87,7 +92,7 @@ def test_folding_spelling_into_words_keeps_the_full_models_probabilities():
         features.matrix(tokenize(new, punctuation=True))
     )
     assert len(features.gram_idf) > 5
-    folded = TextLinear.fit(texts, targets, SETTINGS).estimate(new).probabilities
+    folded = text_linear(texts, targets).estimate(new).probabilities
     assert folded == pytest.approx(full, abs=1e-3)
 
 
@@ -104,7 +109,7 @@ def test_folds_keep_groups_whole_and_spread_each_stratum(groups, n_folds, seed):
 @pytest.mark.parametrize("most", [1, 3, 100])
 def test_asking_for_few_reasons_keeps_the_strongest(most):
     texts = ["refunded payments!", "payment refunds", "shipped parcels", "parcel shipping, late"]
-    model = TextLinear.fit(texts, single_targets(np.array([0, 0, 1, 1]), 2), SETTINGS)
+    model = text_linear(texts, single_targets(np.array([0, 0, 1, 1]), 2))
     text = "Refunding late payment refunds, shipment of parcels!"
     every = model.reasons(text, 0)
     weakest = sorted((abs(reason.weight) for reason in every), reverse=True)[:most][-1]

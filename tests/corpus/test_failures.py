@@ -7,9 +7,9 @@ import pytest
 import docsort
 from docsort import DocsortError
 from docsort.corpus import runners
-from docsort.distributed.predict import predict
 from docsort.files.read import read_table
 from docsort.files.shards import read_shards
+from docsort.tasks.predict import predict
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ import pytest
 
 import docsort
 from docsort import DocsortError
-from docsort.distributed import train as sharded
-from docsort.distributed.predict import predict
 from docsort.files.read import read_table
 from docsort.files.shards import read_shards
+from docsort.tasks import train_linear as sharded
+from docsort.tasks.predict import predict
 
 TICKETS = Path(__file__).parents[2] / "examples" / "tickets.csv"
 
@@ -67,8 +67,18 @@ def test_training_that_cannot_stream_is_refused(folder, table):
         docsort.train(read_shards(folder))
     with pytest.raises(DocsortError, match="knn needs every document"):
         docsort.train(read_shards(folder, label="team"), method="knn")
-    with pytest.raises(DocsortError, match="from a list"):
-        docsort.train(read_shards(folder), table["team"])
+    with pytest.raises(DocsortError, match="ready-made vectors"):
+        docsort.train(read_shards(folder, label="team"), encoder=np.ones((table.height, 2)))
+
+
+def test_few_labels_give_the_model_trained_in_memory(table, tmp_path, scheduler):
+    few = table.head(400).with_columns(team=pl.when(pl.int_range(400) < 60).then("team"))
+    few.write_parquet(path := tmp_path / "few.parquet")
+    expected = docsort.train(path, "team", encoder=None)
+    found = docsort.train(read_shards(path, label="team"), encoder=None, scheduler=scheduler)
+    assert any("Also learning" in notice for notice in found.notices)
+    np.testing.assert_array_equal(found.model.weights, expected.model.weights)
+    assert (found.fits(table["text"]) == expected.fits(table["text"])).all()
 
 
 @pytest.mark.parametrize("kind", ["auto", "naive-bayes", "knn", "rules", "clustering"])

@@ -6,6 +6,7 @@ weights fold into its word weights, and prediction spells out only words that it
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ from docsort.threads import blocks, thread_map
 # Opinion and authorship live in function words, endings and punctuation, so all of them stay.
 SETTINGS = TextSettings(stem=False, stop_words=False, punctuation=True, ngram_range=(1, 2))
 FEW_DOCUMENTS = 500  # Below this, even a word seen once is too much evidence to drop.
+COMMON_WORD = 5  # Documents.
 SHORT_TEXT = 30  # Tokens, on average.
 _ROWS_PER_BLOCK = 2048
 
@@ -86,7 +88,8 @@ class Features:
     @cached_property
     def is_word(self) -> np.ndarray:
         """1 for each term that is a word or an emoji, 0 for each punctuation mark."""
-        words = set(tokenize([term for term in self.space.terms if len(term) == 1]).forms)
+        single = [term for term in self.space.terms if len(term) == 1]
+        words = set(self.space.tokenize(single, punctuation=False).forms)
         return np.array([len(t) > 1 or t in words for t in self.space.terms], np.float32)
 
     @cached_property
@@ -121,6 +124,13 @@ class Features:
             data /= np.sqrt(squares).repeat(indptr[1:] - indptr[:-1])
         return by_size
 
+    def known_shares(self, words: list[str], spellings: list[Entries]) -> np.ndarray:
+        """The share of each word's character n-grams that have a column, given `spell(words)`."""
+        padded = np.array([len(word) + 2 for word in words])
+        sizes = range(self.grams.shortest, self.grams.shortest + len(spellings))
+        known = sum(np.diff(grams.indptr) for grams in spellings)
+        return known / np.maximum(sum(np.maximum(padded - size + 1, 0) for size in sizes), 1)
+
     def matrix(self, tokens: Tokens) -> sparse.csr_matrix:
         """Every column, for training."""
         found = self.weigh(tokens)
@@ -139,24 +149,22 @@ class Features:
 
 def fit_features(texts: list[str], settings: TextSettings) -> tuple[Features, sparse.csr_matrix]:
     """Learn the columns, and give the training matrix. `settings` is a variation of SETTINGS."""
-    features, tokens = choose_features(texts, settings)
-    return features, features.matrix(tokens)
-
-
-def choose_features(texts: list[str], settings: TextSettings) -> tuple[Features, Tokens]:
     settings = settle_language(texts, settings)
-    settings = replace(settings, min_df=1 if len(texts) < FEW_DOCUMENTS else 2)
+    is_small = len(texts) < FEW_DOCUMENTS
+    settings = replace(settings, min_df=1 if is_small else 2)
     tokens = tokenize(texts, punctuation=True)
     space, _ = fit_space(tokens, settings)
 
     words, counts = Spelling.of(tokens, np.ones(len(tokens.forms), bool), settings.language)
     alphabet, lengths = alphabet_of(words), _gram_lengths(words, tokens)
-    # An n-gram that only one word has would just repeat that word's column.
-    shared = replace(settings, min_df=2)
-    grams, by_word = fit_grams(
-        spell_out(words, alphabet), len(alphabet), lengths, shared, len(words)
-    )
+    # An n-gram that only one word has serves that word's unseen forms, which is worth a column
+    # unless the word is rare. Listing the other words twice lets their n-grams pass min_df.
     uses = document_frequencies(counts.matrix())
+    words += compress(words.copy(), uses >= (1 if is_small else COMMON_WORD))
+    grams, by_word = fit_grams(
+        spell_out(words, alphabet), len(alphabet), lengths, replace(settings, min_df=2), len(words)
+    )
+    uses = np.pad(uses, (0, len(words) - len(uses)))
     frequencies = np.concatenate([block.T @ uses for block in by_word]).clip(max=len(texts))
     features = Features(space, alphabet, grams, inverse_frequencies(frequencies, len(texts)))
     if not features.is_word.any():
@@ -164,7 +172,7 @@ def choose_features(texts: list[str], settings: TextSettings) -> tuple[Features,
             "There is no word to learn from: the texts hold only punctuation, stop words, or "
             "words that no two of them share."
         )
-    return features, tokens
+    return features, features.matrix(tokens)
 
 
 def _gram_lengths(words: list[str], tokens: Tokens) -> tuple[int, int]:

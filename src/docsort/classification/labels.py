@@ -1,7 +1,10 @@
 """Labels as users give them, and as the matrix of class memberships that methods learn from."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +12,7 @@ from scipy import sparse
 
 from docsort.errors import DocsortError
 from docsort.files.values import is_missing
+from docsort.progress import notice
 
 Label = str | int | float | bool
 Labels = Label | list[Label] | None  # One document's: a list when multi-label, None when blank.
@@ -63,6 +67,62 @@ def as_list(entry: Labels) -> list[Label]:
 def label_text(label: Label) -> str:
     """A label as a table shows it. Labels that read the same are the same class."""
     return str(label).lower() if isinstance(label, bool) else str(label)
+
+
+def label_key(label: Label) -> str:
+    """What is left of a label without its case, Unicode form, width and stray white space."""
+    folded = unicodedata.normalize("NFKC", label_text(label)).casefold()
+    return " ".join(unicodedata.normalize("NFKC", folded).split())
+
+
+def class_finder(classes: Sequence[Label]) -> Callable[[Label], int | None]:
+    """A function from a label to its class's place: the class that reads the same, or nearly."""
+    exact = {label_text(label): column for column, label in enumerate(classes)}
+    loose = {label_key(label): column for column, label in enumerate(classes)}
+    return partial(_find_class, exact, loose)
+
+
+def _find_class(exact: dict[str, int], loose: dict[str, int], label: Label) -> int | None:
+    text = label_text(label)
+    return exact[text] if text in exact else loose.get(label_key(label))
+
+
+def merge_spellings(
+    entries: list[Labels], counts: Sequence[int], known: Sequence[Label] = ()
+) -> list[Labels]:
+    """Entries in which labels that differ only in case, form or spacing are spelled one way.
+
+    That is the spelling of a `known` class, or else the commonest by the entries' `counts`.
+    """
+    uses: Counter[Label] = Counter()
+    for entry, count in zip(entries, counts, strict=True):
+        for label in as_list(entry):
+            uses[label] += count
+    find, usual, meant = class_finder(known), {}, {}
+    for label in sorted(uses, key=lambda label: (uses[label], *_tidiness(label)), reverse=True):
+        if (column := find(label)) is not None:
+            meant[label] = known[column]
+        else:
+            key = label_key(label) if isinstance(label, str) else label
+            meant[label] = usual.setdefault(key, label)
+    if merged := [old for old, new in meant.items() if label_text(old) != label_text(new)]:
+        shown = ", ".join(f"{old!r} as {meant[old]!r}" for old in merged[:5])
+        notice(
+            "Labels that differ only in case, Unicode form, width or spacing are one class: "
+            f"reading {shown}{f' and {len(merged) - 5:,} more' * (len(merged) > 5)}."
+        )
+    return [
+        _ordered(set(map(meant.__getitem__, entry)))
+        if isinstance(entry, list)
+        else meant.get(entry)  # type: ignore[arg-type]
+        for entry in entries
+    ]
+
+
+def _tidiness(label: Label) -> tuple[bool, str]:
+    """Among equally common spellings the plainest sorts last, and lower case after upper."""
+    text = label_text(label)
+    return text == " ".join(unicodedata.normalize("NFKC", text).split()), text
 
 
 def join_labels(entry: Labels, separator: str | None) -> str:

@@ -11,16 +11,15 @@ from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from docsort.classification.blend import fit_blend
 from docsort.classification.folds import assign_folds
 from docsort.classification.labels import Targets
-from docsort.classification.lanes import N_LANES
 from docsort.classification.linear_model import LinearModel
 from docsort.classification.naive_bayes import ClassCounts, count_classes, smooth
 from docsort.classification.svm import fit_svms
 from docsort.progress import stage
+from docsort.simd import VECTOR_WIDTH
 from docsort.similarity.rows import as_csr, distinct_rows, rows_of, squared_norms
 from docsort.threads import blocks, thread_map
 
@@ -33,23 +32,38 @@ TRIAL_TOLERANCE, FINAL_TOLERANCE = 0.12, 0.05
 
 
 class Machine(NamedTuple):
-    """An SVM in the blend: its cost of errors, the columns it trusts, and its starting share."""
+    """An SVM in the blend: its cost of errors, how it weighs columns, and its starting share."""
 
     cost: float
-    trusts: str
+    weighting: str
     share: float
 
 
-MACHINES = (Machine(2.0, "all", 2.0), Machine(1.0, "telling", 2.0))
+MACHINES = (Machine(2.0, "even", 2.0), Machine(1.0, "log-ratio", 2.0))
 # Signed columns, such as an encoder's, get a machine of their own when mixed with counts.
 SIGNED_MACHINE = Machine(2.0, "signed", 1.0)
+# Where a model from outside starts in the blend, and what is then left of the machines' shares.
+OUTSIDE_SHARE, MACHINES_BESIDE_IT = 0.5, 0.5
 
 
-class _Problem:
+class Blend(NamedTuple):
+    """How much each member counts, and the blended `scores` of the rows that were `held` out.
+
+    shares: one for each machine, then for Naive Bayes, the priors and a constant.
+    """
+
+    shares: np.ndarray
+    outside_share: float
+    held: np.ndarray
+    scores: np.ndarray
+
+
+class Problem:
     """A training matrix, with what every fit on a part of its rows shares."""
 
-    def __init__(self, matrix: sparse.csr_matrix, targets: Targets, seed: int) -> None:
-        self.matrix, self.targets, self.seed = matrix, targets, seed
+    def __init__(self, matrix: Any, targets: Targets, seed: int = 0) -> None:
+        self.matrix = matrix = as_csr(matrix)
+        self.targets, self.seed = targets, seed
         self.by_class = targets.members.T.tocsr()
         self.n_classes = targets.members.shape[1]
         self.signed = np.zeros(matrix.shape[1], bool)
@@ -83,14 +97,14 @@ class _Problem:
             members = self.by_class[[column for _, column in jobs[block]]].toarray() > 0
             costs, duals = np.zeros((2, *members.shape), np.float32)
             variances = np.ones((len(members), self.matrix.shape[1] + 1), np.float32)
-            for lane, (number, column) in enumerate(jobs[block]):
+            for slot, (number, column) in enumerate(jobs[block]):
                 machine = self.machines[number]
-                boosts = _label_boosts(members[lane]) if self.targets.multilabel else row_costs
-                costs[lane] = machine.cost * boosts
-                variances[lane, :-1] = self._variances(machine, present, column) * self.unit
+                boosts = _label_boosts(members[slot]) if self.targets.multilabel else row_costs
+                costs[slot] = machine.cost * boosts
+                variances[slot, :-1] = self._variances(machine, present, column) * self.unit
                 # One trial must not start from another, which has seen its held-out rows.
                 if not is_trial and (number, column) in self.supports:
-                    np.put(duals[lane], *self.supports.pop((number, column)))
+                    np.put(duals[slot], *self.supports.pop((number, column)))
             weights = fit_svms(rows, chosen, members, costs, variances, self.seed, tolerance, duals)
             if is_trial:
                 for job, found in zip(jobs[block], duals, strict=True):
@@ -98,7 +112,7 @@ class _Problem:
                     self.supports[job] = support, found[support]
             return use(weights).T
 
-        results = chain.from_iterable(thread_map(fit, blocks(len(jobs), N_LANES)))
+        results = chain.from_iterable(thread_map(fit, blocks(len(jobs), VECTOR_WIDTH)))
         for (number, column), result in zip(jobs, results, strict=True):
             yield number, column, result
             if mirrored:
@@ -112,9 +126,9 @@ class _Problem:
         return costs / costs[chosen].mean()
 
     def _variances(self, machine: Machine, present: ClassCounts, column: int) -> Any:
-        if machine.trusts == "telling":
+        if machine.weighting == "log-ratio":
             return np.where(self.signed, 1, _squared_log_ratios(present, column))
-        return self.signed if machine.trusts == "signed" else 1
+        return self.signed if machine.weighting == "signed" else 1
 
     def bayes_weights(self, chosen: np.ndarray) -> np.ndarray:
         """Complement Naive Bayes on the columns that can be read as counts: (columns, classes)."""
@@ -162,11 +176,13 @@ def _log_priors(targets: Targets) -> np.ndarray:
     return np.log(sizes / (n_rows + 2 - sizes if targets.multilabel else sizes.mean()))
 
 
-def _held_out_parts(problem: _Problem, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+def _held_out_parts(problem: Problem, n_documents: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """Pairs of rows to score and rows to fit on. Copies of a row are never on both sides."""
     targets, distinct = problem.targets, distinct_rows(problem.matrix)
     classes = targets.first_classes()
-    folds = assign_folds(distinct.inverse, classes, N_FOLDS, seed)
+    folds = np.full(len(classes), -1)
+    groups, strata = distinct.inverse[:n_documents], classes[:n_documents]
+    folds[:n_documents] = assign_folds(groups, strata, N_FOLDS, problem.seed)
     parts, n_held = [], 0
     for fold in range(N_FOLDS):
         held, chosen = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
@@ -182,51 +198,58 @@ def _held_out_parts(problem: _Problem, seed: int) -> list[tuple[np.ndarray, np.n
     return parts
 
 
-def choose_shares(matrix: Any, targets: Targets, seed: int = 0) -> np.ndarray:
-    """The blend that `fit_linear` would choose, for reuse on other rows of the same kind."""
-    return _choose_shares(_Problem(as_csr(matrix), targets, seed))
+def choose_blend(
+    problem: Problem,
+    n_documents: int | None = None,
+    outside: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None,
+) -> Blend:
+    """The blend whose probabilities best fit held-out rows.
 
-
-def _choose_shares(problem: _Problem) -> np.ndarray:
-    """The blend: a share for each machine, then Naive Bayes, the priors and a constant."""
+    n_documents: the rows that may be held out. Those after them are the names of the classes.
+    outside: one more member, which scores the held rows given the labels of the chosen ones.
+    """
     stage("Choosing settings on held-out documents")
-    priors = _log_priors(problem.targets)
     start = np.array([*(machine.share for machine in problem.machines), 0, 0, 0])
-    parts = _held_out_parts(problem, problem.seed)
-    if not parts:
-        return start
-    scores = np.concatenate([problem.held_out_scores(*part) for part in parts], axis=1)
-    # Naive Bayes's scores come at any scale; the prior on shares expects the machines'.
-    bayes_scale = 0.3 / (scores[-1].std() or 1)
-    scores[-1] *= bayes_scale
-    fixed = [np.broadcast_to(row, (1, *scores.shape[1:])) for row in (priors, 1.0)]
-    held = np.concatenate([held for held, _ in parts])
-    truth = problem.targets.members[held].toarray() > 0
     # The plain machine keeps a share even on noise, so that the text always has a say. The priors'
     # share may be negative: on few rows, an SVM leans too far towards the large classes.
     least = np.array([0.1, *np.zeros(len(start) - 3), -np.inf, -np.inf])
-    multilabel = problem.targets.multilabel
-    shares = fit_blend(np.concatenate([scores, *fixed]), truth, multilabel, start, least)
-    shares[-3] *= bayes_scale
-    return shares
+    parts = _held_out_parts(problem, n_documents or problem.matrix.shape[0])
+    held = np.concatenate([np.zeros(0, int), *(held for held, _ in parts)])
+    scores = np.zeros((len(start) + bool(outside), len(held), problem.n_classes))
+    bayes, bayes_scale = len(problem.machines), 1.0
+    if parts:
+        scores[: bayes + 1] = np.concatenate([problem.held_out_scores(*p) for p in parts], axis=1)
+        # Naive Bayes's scores come at any scale; the prior on shares expects the machines'.
+        bayes_scale = 0.3 / (scores[bayes].std() or 1)
+        scores[bayes] *= bayes_scale
+        scores[bayes + 1], scores[bayes + 2] = _log_priors(problem.targets), 1
+    if outside:
+        start, least = np.append(start * MACHINES_BESIDE_IT, OUTSIDE_SHARE), np.append(least, 0)
+        if parts:
+            scores[-1] = np.concatenate([outside(*part) for part in parts])
+    truth = problem.targets.members[held].toarray() > 0
+    shares = fit_blend(scores, truth, problem.targets.multilabel, start, least)
+    blended = np.einsum("m,mdc->dc", shares, scores)
+    shares[bayes] *= bayes_scale
+    return Blend(shares[: bayes + 3], shares[-1] if outside else 0, held, blended)
 
 
-def fit_linear(
-    matrix: Any, targets: Targets, seed: int = 0, shares: np.ndarray | None = None
-) -> LinearModel:
-    """A calibrated model. Beside the matrix, it needs a few arrays of the size of its weights."""
-    problem = _Problem(as_csr(matrix), targets, seed)
-    priors, everything = _log_priors(targets), np.arange(matrix.shape[0])
-    if shares is None:
-        shares = _choose_shares(problem)
-        stage("Training on all the documents")
+def fit_blended(problem: Problem, shares: np.ndarray) -> LinearModel:
+    """Beside the matrix, this needs a few arrays of the size of the weights."""
+    n_rows, n_columns = problem.matrix.shape
     *machine_shares, bayes_share, prior_share, constant = shares
-    blended = np.zeros((problem.n_classes, matrix.shape[1] + 1), np.float32)
+    blended, everything = np.zeros((problem.n_classes, n_columns + 1), "f4"), np.arange(n_rows)
     wanted = np.flatnonzero(machine_shares)
     for number, column, fitted in problem.fit_machines(everything, wanted, np.asfortranarray):
         blended[column] += np.float32(machine_shares[number]) * fitted
     weights = np.ascontiguousarray(blended[:, :-1].T)
     if bayes_share:
         weights += np.float32(bayes_share) * problem.bayes_weights(everything)
-    intercepts = blended[:, -1] + prior_share * priors + constant
-    return LinearModel(weights, intercepts, targets.multilabel)
+    intercepts = blended[:, -1] + prior_share * _log_priors(problem.targets) + constant
+    return LinearModel(weights, intercepts, problem.targets.multilabel)
+
+
+def fit_linear(matrix: Any, targets: Targets, seed: int = 0) -> LinearModel:
+    """A calibrated model."""
+    problem = Problem(matrix, targets, seed)
+    return fit_blended(problem, choose_blend(problem).shares)

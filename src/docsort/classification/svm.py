@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from docsort.classification.lanes import N_LANES, add_scaled, load, multiply, store
 from docsort.kernels import kernel
+from docsort.simd import VECTOR_WIDTH, add_scaled, load, multiply, store
 from docsort.similarity.rows import Rows
 
 MAX_PASSES = 200
@@ -65,14 +65,14 @@ def _sweep(rows: Rows, order: np.ndarray, state: _State, margin: float, errors: 
         store(work, 1, curvatures)
 
         moves = near = False
-        for lane in range(N_LANES):
-            sign, dual = signs[row, lane], duals[row, lane]
-            gradient = sign * work[0, lane] - np.float32(1) + slack[row, lane] * dual
-            solved = max(dual - gradient / (work[1, lane] + slack[row, lane]), np.float32(0))
-            duals[row, lane], work[2, lane] = solved, (solved - dual) * sign
+        for slot in range(VECTOR_WIDTH):
+            sign, dual = signs[row, slot], duals[row, slot]
+            gradient = sign * work[0, slot] - np.float32(1) + slack[row, slot] * dual
+            solved = max(dual - gradient / (work[1, slot] + slack[row, slot]), np.float32(0))
+            duals[row, slot], work[2, slot] = solved, (solved - dual) * sign
             active = (dual > 0) | (gradient < 0)
-            errors[0, lane] += active * gradient * gradient
-            errors[1, lane] += active
+            errors[0, slot] += active * gradient * gradient
+            errors[1, slot] += active
             moves |= active
             near |= gradient < margin
 
@@ -94,7 +94,7 @@ def fit_svms(
     tolerance: float = 0.05,
     duals: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Fit up to N_LANES machines on the `chosen` rows, each to score its members above zero.
+    """Fit up to VECTOR_WIDTH machines on the `chosen` rows, each to score its members above zero.
 
     `members` (a mask) and `costs` are (machines, rows), `variances` is (machines, columns + 1) and
     the weights returned are (columns + 1, machines). The extra column is the intercept.
@@ -104,18 +104,18 @@ def fit_svms(
 
     `duals` (machines, rows) is where to start, zero outside `chosen`, and receives the solution.
     """
-    lanes = np.arange(N_LANES) % len(members)  # Spare lanes repeat a machine.
+    slots = np.arange(VECTOR_WIDTH) % len(members)  # Spare slots repeat a machine.
     table = _aligned_zeros(2 * variances.shape[1])
-    table[1::2] = variances[lanes].T
-    signs = np.ascontiguousarray(np.where(members, 1, -1)[lanes].T, np.float32)
-    slack = np.ascontiguousarray(0.5 / costs[lanes].T, np.float32)
+    table[1::2] = variances[slots].T
+    signs = np.ascontiguousarray(np.where(members, 1, -1)[slots].T, np.float32)
+    slack = np.ascontiguousarray(0.5 / costs[slots].T, np.float32)
     state = _State(table, signs, slack, np.zeros_like(signs), _aligned_zeros(3))
     if duals is not None and duals.any():
-        state.duals[:] = duals[lanes].T
+        state.duals[:] = duals[slots].T
         _resume(rows, np.flatnonzero(duals.any(axis=0)), table, state.duals * signs)
     random, active, error = np.random.default_rng(seed), chosen, 1.0
     for _ in range(MAX_PASSES):
-        order, errors = random.permutation(active), np.zeros((2, N_LANES))
+        order, errors = random.permutation(active), np.zeros((2, VECTOR_WIDTH))
         kept = _sweep(rows, order, state, error, errors)
         error = float(np.sqrt(errors[0] / np.maximum(errors[1], 1)).max())
         if error > tolerance:
@@ -130,6 +130,6 @@ def fit_svms(
 
 
 def _aligned_zeros(n_rows: int) -> np.ndarray:
-    spare = np.zeros(n_rows * N_LANES + _CACHE_LINE, np.float32)
+    spare = np.zeros(n_rows * VECTOR_WIDTH + _CACHE_LINE, np.float32)
     skip = -spare.ctypes.data % _CACHE_LINE // spare.itemsize
-    return spare[skip : skip + n_rows * N_LANES].reshape(n_rows, N_LANES)
+    return spare[skip : skip + n_rows * VECTOR_WIDTH].reshape(n_rows, VECTOR_WIDTH)

@@ -7,4 +7,6 @@ import numpy as np
 
 class Estimate(NamedTuple):
     probabilities: np.ndarray  # (documents, classes)
-    informed: np.ndarray  # False where the model knows no word of the document.
+    informed: np.ndarray  # False where the model has nothing to go on.
+    # 0 or more where the document is like those learnt from. Only the default method judges this.
+    familiarity: np.ndarray | None = None

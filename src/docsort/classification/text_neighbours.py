@@ -1,5 +1,6 @@
 """k nearest neighbours on text. The model keeps the start of each training document."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -11,12 +12,17 @@ from docsort.classification.labels import Targets
 from docsort.classification.reasons import Reason
 from docsort.classification.text_model import Estimate
 from docsort.files.store import stored
+from docsort.progress import counted, notice
 from docsort.similarity.rows import distinct_rows
 from docsort.text.settings import TextSettings
 from docsort.text.space import TermSpace, fit_space
 
 SETTINGS = TextSettings(stop_words=False)
 EXCERPT_CHARACTERS = 200
+
+
+def _excerpts(texts: list[str]) -> list[str]:
+    return [" ".join(text[:EXCERPT_CHARACTERS].split()) for text in texts]
 
 
 @stored("text-neighbours")
@@ -39,8 +45,26 @@ class TextNeighbours:
         space, counts = fit_space(texts, settings)
         first, set_of_row, _ = distinct_rows(targets.members)
         neighbours = NearestNeighbours.fit(space.weigh(counts), set_of_row, len(first), **search)
-        excerpts = [" ".join(text[:EXCERPT_CHARACTERS].split()) for text in texts]
-        return cls(space, neighbours, targets.members[first], excerpts)
+        return cls(space, neighbours, targets.members[first], _excerpts(texts))
+
+    def extended(self, texts: list[str], targets: Targets) -> Self:
+        """A copy that also holds `texts`. The first columns of `targets` are the model's."""
+        matrix = self.space.transform(texts)
+        if n_unknown := int((np.diff(matrix.indptr) == 0).sum()):
+            notice(
+                f"The model knows no word of {counted(n_unknown, 'added document')}. "
+                "Train again to learn new words."
+            )
+        known = self.label_sets.copy()
+        n_known = known.shape[0]
+        known.resize(n_known, targets.members.shape[1])
+        label_sets = sparse.vstack([known, targets.members], format="csr")
+        first, set_of_row, _ = distinct_rows(label_sets)
+        neighbours = deepcopy(self.neighbours)
+        neighbours.labels = set_of_row[neighbours.labels]
+        neighbours.add(matrix, set_of_row[n_known:], len(first))
+        excerpts = self.excerpts + _excerpts(texts)
+        return type(self)(self.space, neighbours, label_sets[first], excerpts)
 
     @property
     def n_classes(self) -> int:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from docsort.cli.options import (
-    Encoder,
     Encoding,
     Header,
     Id,
@@ -24,6 +23,7 @@ from docsort.cli.output import print_json, print_line, print_scores, print_table
 from docsort.cli.train_options import (
     METHOD_NAMES,
     Alpha,
+    Encoder,
     MaxFeatures,
     Metric,
     MinConfidence,

@@ -59,9 +59,8 @@ def predict(
 
     Example: docsort predict tickets.model new.csv -o sorted.csv
     """
-    from docsort.distributed.predict import predict as sort_into
     from docsort.files.read import read_batches
-    from docsort.tasks.load import load
+    from docsort.tasks.predict import predict as sort_into
     from docsort.tasks.predict import sort_batches
     from docsort.threads import use_threads
 
@@ -72,9 +71,7 @@ def predict(
             batches = read_batches(
                 source, text, title, id, header=header, sheet=sheet, encoding=encoding
             )
-            results = sort_batches(
-                load(model), batches, min_confidence, rules=rules, explain=explain
-            )
+            results = sort_batches(model, batches, min_confidence, rules=rules, explain=explain)
             (_stream_json if json else _stream_csv)(results)
         return
     with working():

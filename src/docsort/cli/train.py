@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from docsort.cli.options import (
-    Encoder,
     Encoding,
     Header,
     Jobs,
@@ -24,6 +23,7 @@ from docsort.cli.output import print_json, print_line, shorten, working
 from docsort.cli.train_options import (
     METHOD_NAMES,
     Alpha,
+    Encoder,
     MaxFeatures,
     Metric,
     NNeighbors,
@@ -72,8 +72,8 @@ def train(
 
     Example: docsort train tickets.csv --label team -o tickets.model
     """
+    from docsort.corpus.corpus import open_corpus
     from docsort.files.write import check_output
-    from docsort.tasks.streaming import open_documents
     from docsort.tasks.train import needs_memory
     from docsort.tasks.train import train as learn
 
@@ -86,21 +86,11 @@ def train(
     with working():
         documents, obstacle = None, needs_memory(method, encoder)
         if source is not None:
-            documents = open_documents(
-                source,
-                scheduler,
-                obstacle,
-                text,
-                title,
-                None,
-                label,
-                header=header,
-                sheet=sheet,
-                encoding=encoding,
-            )
-        model = learn(
-            documents, method=method, seed=seed, n_jobs=jobs, scheduler=scheduler, **options
-        )
+            documents = open_corpus(
+                source, scheduler, obstacle, text=text, title=title, label=label, header=header,
+                sheet=sheet, encoding=encoding,
+            )  # fmt: skip
+        model = learn(documents, method=method, seed=seed, n_jobs=jobs, **options)
         model.save(output)
     if json:
         print_json(model.to_dict())

@@ -10,6 +10,14 @@ _METHOD = "Method settings"
 
 METHOD_NAMES = "auto, naive-bayes, bernoulli-nb, complement-nb, knn or rules"
 
+Encoder = Annotated[
+    str | None,
+    Option(
+        "--encoder",
+        help="auto (default) uses a sentence encoder while labels are few; none goes by words "
+        "only. Or always use this one: a Hugging Face name, a folder, or a .npy of vectors.",
+    ),
+]
 Rules = Annotated[
     Path | None,
     Option("--rules", metavar="FILE", help="A rules file. A rule that fires overrides the model."),

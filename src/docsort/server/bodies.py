@@ -57,6 +57,7 @@ class Classified(BaseModel):
 
     predicted: list[Labels]
     confidence: list[float]
+    fits: list[bool] = Field(description="False for a text unlike those the model was trained on.")
 
 
 class Explained(BaseModel):

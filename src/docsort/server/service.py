@@ -12,7 +12,6 @@ from fastapi_offline import FastAPIOffline
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from docsort import __version__
-from docsort.classification.text_linear import TextLinear
 from docsort.representation.encoder import no_downloads
 from docsort.server import bodies
 from docsort.server.access import Access
@@ -172,5 +171,5 @@ def _sorter(
 
 def _has_encoder(model: Model) -> bool:
     if isinstance(model, Classifier):
-        return isinstance(model.model, TextLinear) and model.model.needs_encoder
+        return model.needs_encoder
     return bool(model and model.encoder)

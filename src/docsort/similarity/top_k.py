@@ -8,10 +8,10 @@ long lists are then no longer read, only probed for the rows that the rarer term
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from docsort.errors import check_count
 from docsort.kernels import kernel
+from docsort.simd import trailing_zeros
 from docsort.similarity.index import InvertedIndex, Summary
 from docsort.similarity.measures import DISTANCES, FORMULAS, Formula, finish
 from docsort.similarity.rows import Rows, rows_of
@@ -19,7 +19,7 @@ from docsort.threads import blocks, thread_map
 
 WINDOW = 1 << 15
 QUERIES_PER_BLOCK = 256
-_CHUNK = 64  # Rows tested at once, in SIMD lanes, for one bit each of a mask.
+_CHUNK = 64  # Rows tested at once, with SIMD, for one bit each of a mask.
 # Unread terms may supply this share of the dot product needed. Nearer 1, probing costs more than
 # the reading that it saves.
 _UNREAD_SHARE = 0.4
@@ -129,11 +129,11 @@ def _offer_sharers(
         for visit in range(n_chunks):
             base = np.uint64((visit if n_chunks == len(chunks) else chunks[visit]) * _CHUNK)
             promising = np.int64(0)
-            for lane in range(width):
-                dot = dots[base + np.uint64(lane)]
-                promising |= np.int64((dot >= cut) & (dot != 0)) << lane
+            for step in range(width):
+                dot = dots[base + np.uint64(step)]
+                promising |= np.int64((dot >= cut) & (dot != 0)) << step
             while promising:
-                place = base + np.uint64(trailing_zeros(promising))  # type: ignore[call-arg]
+                place = base + np.uint64(trailing_zeros(promising))
                 promising &= promising - 1
                 dot, row, at = dots[place], first + np.int64(place), n_read
                 while at < n_terms and dot + reach[at] >= needed:
@@ -151,8 +151,8 @@ def _offer_sharers(
                         _replace_worst(best_ids, best, len(best), row, score)
                         needed = _dot_needed(formula, best[0], least) - slack
                         cut = np.float32(needed - reach[n_read])
-            for lane in range(width):
-                dots[base + np.uint64(lane)] = 0
+            for step in range(width):
+                dots[base + np.uint64(step)] = 0
 
 
 @kernel
@@ -183,8 +183,8 @@ def _read_window(
         start = posting = np.uint64(cursors[at])
         stop = np.uint64(indptr[terms[at] + 1])
         while posting + _STRIDE <= stop and rows[posting + _STRIDE - _ONE] < limit:
-            for lane in range(_STRIDE):
-                dots[rows[posting + lane] - offset] += weight * values[posting + lane]
+            for step in range(_STRIDE):
+                dots[rows[posting + step] - offset] += weight * values[posting + step]
             posting += _STRIDE
         while posting < stop and rows[posting] < limit:
             dots[rows[posting] - offset] += weight * values[posting]

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from docsort.classification.familiarity import most_confidence
 from docsort.classification.labels import (
     Label,
     Labels,
+    class_finder,
     classes_of,
     is_multilabel,
     label_text,
@@ -26,25 +28,31 @@ from docsort.files.documents import as_texts
 from docsort.files.store import save_model, stored
 from docsort.progress import collect_notices
 from docsort.representation.encoder import load_encoder
-from docsort.tasks.examples import as_classes, examples_of
-from docsort.tasks.more_examples import extended
+from docsort.tasks.examples import examples_of
 from docsort.threads import use_threads
 
 DEFAULT_SEPARATOR = "|"
 
 
-class Predictions(NamedTuple):
-    """One entry a document. `predicted` is None where the classifier abstained.
-
-    `confidence` is the best class's probability; with several labels a document, the chance that
-    the whole list is right. It is 0 where there was nothing to go on.
-    """
-
+class _Answers(NamedTuple):
     predicted: list[Labels]
     confidence: np.ndarray
 
+
+class Predictions(_Answers):
+    """One entry a document. It unpacks as `predicted, confidence`.
+
+    predicted: None where the classifier abstained.
+    confidence: the best class's probability or, with several labels a document, the chance that
+        the whole list is right. It is lower for unfamiliar text, and 0 with nothing to go on.
+    fits: False where the text is unlike those that the classifier was trained on.
+    """
+
+    fits: np.ndarray
+
     def to_dict(self) -> dict[str, Any]:
-        return {"predicted": self.predicted, "confidence": self.confidence.tolist()}
+        confidence, fits = self.confidence.tolist(), self.fits.tolist()
+        return {"predicted": self.predicted, "confidence": confidence, "fits": fits}
 
 
 @dataclass(frozen=True)
@@ -80,10 +88,9 @@ class Classifier:
     def __post_init__(self) -> None:
         if not all(isinstance(label, Label) for label in self.classes):
             raise ValueError("a class is neither text nor a number")
-        self._column_of = {label_text(label): column for column, label in enumerate(self.classes)}
-        self._rule_columns = np.array(
-            [self._column_of[name] for name in (self.rules.classes if self.rules else ())], int
-        )
+        self._find_class = class_finder(self.classes)
+        rule_classes = self.rules.classes if self.rules else ()
+        self._rule_columns = np.array(list(map(self.column_of, rule_classes)), int)
         n_learnt = self.model.n_classes if self.model else 0
         covered = {*range(n_learnt), *self._rule_columns.tolist()}
         if not covered or covered != set(range(len(self.classes))):
@@ -92,6 +99,10 @@ class Classifier:
     @property
     def multilabel(self) -> bool:
         return self.separator is not None
+
+    @property
+    def needs_encoder(self) -> bool:
+        return isinstance(self.model, TextLinear) and self.model.needs_encoder
 
     def predict(
         self, texts: Any, min_confidence: float = 0, n_jobs: int | None = None
@@ -104,8 +115,12 @@ class Classifier:
         with use_threads(n_jobs):
             return self._weigh(as_texts(texts))[0].probabilities
 
+    def fits(self, texts: Any, n_jobs: int | None = None) -> np.ndarray:
+        """False where a text is unlike anything that the classifier was trained on."""
+        return self.sort(texts, n_jobs=n_jobs).fits
+
     def sort(self, texts: Any, min_confidence: float = 0, n_jobs: int | None = None) -> Predictions:
-        """`predict`, with the confidence of each decision."""
+        """`predict`, with the confidence of each decision and whether the text `fits`."""
         if not isinstance(min_confidence, Real) or not 0 <= min_confidence <= 1:
             raise DocsortError(f"min_confidence must be from 0 to 1, not {min_confidence!r}.")
         with use_threads(n_jobs):
@@ -121,7 +136,8 @@ class Classifier:
         column = self._best(estimate, fired)[0] if label is None else self.column_of(label)
         reasons = []
         if self.rules and column in self._rule_columns and (fired[0, column] or not self.model):
-            reasons = self.rules.explain(text, label_text(self.classes[column]))
+            name = self.rules.classes[self._rule_columns.tolist().index(column)]
+            reasons = self.rules.explain(text, name)
         elif self.model and column < self.model.n_classes and estimate.informed[0]:
             reasons = self.model.reasons(text, column, n_reasons)
             reasons.sort(key=lambda reason: (-abs(reason.weight), reason.text))
@@ -129,16 +145,21 @@ class Classifier:
 
     def column_of(self, label: Label) -> int:
         """A class's place in `classes` and in `predict_proba`'s columns."""
-        if label_text(label) not in self._column_of:
+        if (column := self._find_class(label)) is None:
             raise DocsortError(f"The model has no class {label!r}.")
-        return self._column_of[label_text(label)]
+        return column
 
     def with_rules(self, rules: Any, language: str | None = None) -> Self:
         """A copy in which `rules` (text or a file) override the model, replacing earlier ones."""
         rules = as_rules(rules, language)
         learnt = self.classes[: self.model.n_classes if self.model else 0]
-        known = set(map(label_text, learnt))
-        added = [name for name in rules.classes if name not in known]
+        columns = list(map(class_finder(learnt), rules.classes))
+        # Two rules whose names differ only in case cannot both stand for one learnt class.
+        added = [
+            name
+            for name, column in zip(rules.classes, columns, strict=True)
+            if column is None or (columns.count(column) > 1 and name != label_text(learnt[column]))
+        ]
         return replace(self, classes=[*learnt, *added], rules=rules)
 
     def with_encoder(self, encoder: Any) -> Self:
@@ -157,14 +178,14 @@ class Classifier:
         if not isinstance(self.model, TextNeighbours):
             raise DocsortError("Only a knn model takes more examples. Train this one again.")
         with collect_notices() as notices:
-            examples = examples_of(texts, labels, self.separator)
-            texts, labels = examples.pick(examples.rows)
+            learnt = self.classes[: self.model.n_classes]
+            examples = examples_of(texts, labels, self.separator, learnt)
+            examples.notice_unlabelled()
+            texts, labels = examples.texts(examples.rows), examples.labels(examples.rows)
             if is_multilabel(labels) and not self.multilabel:
                 raise DocsortError("This model was trained on one label a document, not on lists.")
-            learnt = self.classes[: self.model.n_classes]
-            labels = as_classes(labels, [*classes_of(labels), *learnt])
             classes = list(dict.fromkeys([*learnt, *classes_of(labels)]))
-            model = extended(self.model, texts, targets_of(labels, classes))
+            model = self.model.extended(texts, targets_of(labels, classes))
         always_labelled = self.always_labelled and [] not in labels
         grown = replace(
             self, classes=classes, model=model, rules=None, always_labelled=always_labelled
@@ -192,8 +213,10 @@ class Classifier:
         """The estimate, and a mask (texts, classes) of the classes that rules decided on."""
         probabilities = np.zeros((len(texts), len(self.classes)))
         informed, fired = np.zeros(len(texts), bool), np.zeros(probabilities.shape, bool)
+        familiarity = None
         if self.model and texts:
-            probabilities[:, : self.model.n_classes], informed = self.model.estimate(texts)
+            learnt, informed, familiarity = self.model.estimate(texts)
+            probabilities[:, : self.model.n_classes] = learnt
         if self.rules and texts:
             scores = self.rules.scores(texts)
             reached = scores >= self.rules.thresholds
@@ -201,13 +224,15 @@ class Classifier:
                 reached &= np.arange(scores.shape[1]) == self.rules.winners(scores)[:, None]
             fired[:, self._rule_columns] = reached
             informed = informed | reached.any(axis=1)
+            if familiarity is not None:
+                familiarity[reached.any(axis=1)] = np.inf
             if not self.model:
                 probabilities[:, self._rule_columns] = scores
             elif self.multilabel:
                 probabilities[fired] = 1
             else:
                 probabilities = np.where(reached.any(axis=1, keepdims=True), fired, probabilities)
-        return Estimate(probabilities, informed), fired
+        return Estimate(probabilities, informed, familiarity), fired
 
     @staticmethod
     def _best(estimate: Estimate, fired: np.ndarray) -> list[int]:
@@ -228,7 +253,12 @@ class Classifier:
         else:
             confidence = probabilities[rows, best]
             answers = [self.classes[column] for column in best]
-        confidence = confidence * estimate.informed
+        confidence, fits = confidence * estimate.informed, estimate.informed
+        if estimate.familiarity is not None:
+            confidence = np.minimum(confidence, most_confidence(estimate.familiarity))
+            fits = fits & (estimate.familiarity >= 0)
         for row in np.flatnonzero(~estimate.informed | (confidence < min_confidence)):
             answers[row] = None
-        return Predictions(answers, confidence)
+        predictions = Predictions(answers, confidence)
+        predictions.fits = fits
+        return predictions

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from docsort.classification.folds import assign_folds
-from docsort.classification.labels import Labels, classes_of, label_text, targets_of
+from docsort.classification.labels import Labels, label_text
 from docsort.errors import DocsortError, check_choice, check_count
 from docsort.files.documents import as_documents
 from docsort.progress import collect_notices, counted, notice, stage
 from docsort.representation.encoder import Encoder, load_encoder
 from docsort.tasks.classifier import Classifier
 from docsort.tasks.evaluation import Evaluation
-from docsort.tasks.examples import Examples, as_classes, examples_of
+from docsort.tasks.examples import Examples, examples_of
 from docsort.tasks.train import LEARNING_METHODS, METHODS, OPTIONS, check_options, train
+from docsort.tasks.train_linear import is_setting
 from docsort.threads import use_threads
 
 __all__ = ["Evaluation", "compare", "cross_validate", "evaluate"]
@@ -46,20 +47,21 @@ def evaluate(
         )
     if (rules := training.pop("rules", None)) is not None:
         model = model.with_rules(rules)
-    if (encoder := training.pop("encoder", None)) is not None:
+    if not is_setting(encoder := training.pop("encoder", None)):
         model = model.with_encoder(encoder)
     if training:
         raise DocsortError(f"The model is trained already, so {min(training)} does not apply.")
     with collect_notices() as notices:
         documents = as_documents(texts)
-        examples = examples_of(documents, labels, separator or model.separator)
+        examples = examples_of(documents, labels, separator or model.separator, model.classes)
+        examples.notice_unlabelled()
         rows = np.sort(examples.rows)
         # Every text goes in, since ready-made vectors match the input row by row.
-        predicted, confidence = model.sort(examples.texts, min_confidence, n_jobs)
-        gold = as_classes(examples.pick(rows)[1], model.classes)
+        predicted, confidence = model.sort(documents.texts, min_confidence, n_jobs)
+        gold = examples.labels(rows)
         predicted, folds = [predicted[row] for row in rows], np.zeros_like(rows)
         found = Evaluation(
-            examples.texts,
+            documents.texts,
             rows,
             gold,
             predicted,
@@ -96,7 +98,7 @@ def cross_validate(
     """
     check_count("folds", folds, 2)
     check_count("seed", seed, 0)
-    check_options(method, set(training).intersection(chain(*OPTIONS.values())))
+    check_options(method, set(training).intersection(chain(*OPTIONS.values())) - {"encoder"})
     if method == "rules":  # Rules learn nothing, so there is nothing to hold out.
         rules = train(method=method, separator=separator, **training)
         return evaluate(rules, texts, labels, min_confidence=min_confidence, n_jobs=n_jobs)
@@ -105,26 +107,29 @@ def cross_validate(
         examples = examples_of(documents, labels, separator)
         rows, fold_of_row = _split(examples, folds, seed)
         training.update(separator=separator, seed=seed)
-        if training.get("encoder") is not None:
-            training["encoder"] = _encoded_once(training["encoder"], examples)
+        if not is_setting(training.get("encoder")):
+            training["encoder"] = _encoded_once(training["encoder"], documents.texts)
+        if n_unlabelled := len(examples.unlabelled):
+            notice(f"Did not score {counted(n_unlabelled, 'document')} with no label.")
         predicted: list[Labels] = [None] * len(rows)
         confidence, models = np.zeros(len(rows)), []
         for fold in range(fold_of_row.max() + 1):
             stage(f"Cross-validating {method}: fold {fold + 1} of {fold_of_row.max() + 1}")
             held = np.flatnonzero(fold_of_row == fold)
+            learnt = np.append(rows[fold_of_row != fold], examples.unlabelled)
             try:
-                model = train(*examples.pick(rows[fold_of_row != fold]), method, **training)
+                model = train(examples.texts(learnt), examples.labels(learnt), method, **training)
             except DocsortError as error:
                 raise DocsortError(
                     f"In fold {fold + 1} of the cross-validation: {error}"
                 ) from error
-            answers, confidence[held] = model.sort(examples.pick(rows[held])[0], min_confidence)
+            answers, confidence[held] = model.sort(examples.texts(rows[held]), min_confidence)
             for at, answer in zip(held, answers, strict=True):
                 predicted[at] = answer
             models.append(model)
-    gold = examples.pick(rows)[1]
+    gold = examples.labels(rows)
     return Evaluation(
-        examples.texts, rows, gold, predicted, confidence, models, fold_of_row, notices, documents
+        documents.texts, rows, gold, predicted, confidence, models, fold_of_row, notices, documents
     )
 
 
@@ -145,20 +150,29 @@ def compare(
 
 def _split(examples: Examples, n_folds: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """The usable rows in input order, and each one's fold."""
-    texts, labels = examples.pick(examples.rows)
+    texts = examples.texts(examples.rows)
     numbers: dict[str, int] = {}
     groups = [numbers.setdefault(" ".join(t.casefold().split()), len(numbers)) for t in texts]
     if len(numbers) < 2:
         raise DocsortError("Cross-validation needs at least two different texts.")
     if len(numbers) < n_folds:
         notice(f"There are only {len(numbers)} different texts, so there are as many folds.")
-    strata = targets_of(labels, classes_of(labels)).first_classes()
+    strata = examples.classes_and_targets()[1].first_classes()
     order = np.argsort(examples.rows)
     return examples.rows[order], assign_folds(np.array(groups), strata, n_folds, seed)[order]
 
 
-def _encoded_once(encoder: Any, examples: Examples) -> Encoder:
-    """An encoder that looks up the examples' vectors, so that folds do not repeat the work."""
+def _encoded_once(source: Any, texts: list[str]) -> Encoder:
+    """An encoder that looks up the texts' vectors, so that folds do not repeat the work."""
     stage("Encoding")
-    vectors = dict(zip(examples.texts, load_encoder(encoder).encode(examples.texts), strict=True))
-    return Encoder(None, lambda texts: [vectors[text] for text in texts])
+    encoder, texts = load_encoder(source), list(map(str.strip, texts))
+    vectors = dict(zip(texts, encoder.encode(texts), strict=True))
+
+    def look_up(wanted: list[str]) -> list[np.ndarray]:
+        if names := sorted(set(wanted) - vectors.keys()):  # Ready-made vectors have none for them.
+            blank = np.zeros((len(names), len(vectors[texts[0]])))
+            found = blank if encoder.precomputed else encoder.encode(names)
+            vectors.update(zip(names, found, strict=True))
+        return [vectors[text] for text in wanted]
+
+    return Encoder(None, look_up)

@@ -1,23 +1,30 @@
 """Learn to sort documents from labelled examples, from rules, or from both."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from os import PathLike
+from dataclasses import replace
+from functools import partial, reduce
+from operator import add
 from typing import Any
 
+import numpy as np
+
 from docsort.classification import features, text_bayes, text_neighbours
-from docsort.classification.labels import Label, Labels, Targets, classes_of, label_text, targets_of
+from docsort.classification.labels import Label, Targets, label_text
+from docsort.classification.naive_bayes import ClassCounts, check_smoothing, count_classes, smooth
 from docsort.classification.rules.ruleset import as_rules
 from docsort.classification.text_bayes import TextBayes
 from docsort.classification.text_linear import TextLinear
 from docsort.classification.text_neighbours import TextNeighbours
+from docsort.corpus.corpus import open_corpus
+from docsort.corpus.parts import Part
 from docsort.errors import DocsortError, check_choice, check_count
+from docsort.files.values import is_path, is_table
 from docsort.progress import collect_notices, counted, notice, stage
-from docsort.representation.encoder import load_encoder
 from docsort.tasks.classifier import DEFAULT_SEPARATOR, Classifier
 from docsort.tasks.examples import Examples, examples_of
-from docsort.tasks.streaming import check_texts_fit, is_streamed, open_documents
+from docsort.tasks.train_linear import is_setting, train_linear
 from docsort.text.settings import TextSettings
+from docsort.text.space import TermSpace, settle_language
 from docsort.threads import use_threads
 
 BAYES_VARIANTS = {
@@ -37,34 +44,8 @@ OPTIONS = {
 MAX_CLASSES = 2_000
 # Terms of each kind times classes. It bounds the model, and the few copies that training makes.
 MAX_WEIGHTS = 15_000_000
-# The memory that training takes, for each character of text that it holds at once.
-BYTES_PER_CHARACTER = {"auto": 28, "knn": 8, **dict.fromkeys(BAYES_VARIANTS, 5)}
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """What `train` was asked for, whether the documents are in memory or in shards."""
-
-    method: str
-    separator: str | None
-    language: str | None
-    stop_words: Sequence[str]
-    seed: int
-    options: dict[str, Any]
-
-    def settings(self, n_classes: int) -> TextSettings:
-        usual = text_neighbours.SETTINGS if self.method == "knn" else features.SETTINGS
-        if variant := BAYES_VARIANTS.get(self.method):
-            usual = text_bayes.SETTINGS[variant]
-        most = self.options.get("max_features", MAX_WEIGHTS // n_classes)
-        wording: dict[str, Any] = {"language": self.language, "extra_stop_words": self.stop_words}
-        return replace(usual, max_features=most, **wording)
-
-    def classifier(
-        self, classes: list[Label], model: Any, labels: list[Labels], multilabel: bool
-    ) -> Classifier:
-        separator = (self.separator or DEFAULT_SEPARATOR) if multilabel else None
-        return Classifier(self.method, classes, model, None, separator, [] not in labels)
+_KNN_BYTES_PER_CHARACTER, _BAYES_BYTES_PER_CHARACTER = 8, 5
+_LANGUAGE_SAMPLE, _LANGUAGE_SAMPLE_CHARACTERS = 2000, 100_000_000
 
 
 def train(
@@ -72,6 +53,7 @@ def train(
     labels: Any = None,
     method: str = "auto",
     *,
+    encoder: Any = "auto",
     rules: Any = None,
     separator: str | None = None,
     language: str | None = None,
@@ -85,18 +67,24 @@ def train(
 
     texts: as for `docsort.cluster`. Shards, and paths with over 100 MB of text, are streamed.
     labels: one a text, or a list a text for multi-label; with a path, the name of their column.
-        Default: those read with the documents.
+        Default: those read with the documents. While labels are few, the default method also
+        learns from the texts whose label is None, and from the names of the classes.
     method: "auto", "naive-bayes", "bernoulli-nb", "complement-nb", "knn" or "rules".
+    encoder: "auto" uses a default sentence encoder while labels are few. None or "none" goes by
+        words only. A model's name, a folder, an object or an array of vectors is always used.
     rules: the text or path of a rules file. Alone they need no examples; else they override.
     separator: splits text labels, such as "wheat|corn", into several.
     stop_words: words to ignore. No others are: function words often decide a class.
     scheduler: a Dask scheduler's address, or a `Client`, whose workers then read the shards.
-    options: `max_features`; `alpha` for Naive Bayes; `n_neighbors`, `weights`, `metric` for kNN;
-        for "auto", `encoder` adds dense vectors: a model's name, a folder, an object or an array.
+    options: `max_features`; `alpha` for Naive Bayes; `n_neighbors`, `weights`, `metric` for kNN.
     """
     if texts is None and rules is not None and method == "auto":
         method = "rules"
     options = {name: value for name, value in options.items() if value is not None}
+    if is_setting(encoder) and (stop_words or "max_features" in options):
+        encoder = None  # It would read the words that were to be left out.
+    if method == "auto" or not is_setting(encoder):
+        options["encoder"] = encoder
     check_options(method, options)
     check_count("seed", seed, 0)
     rule_set = None if rules is None else as_rules(rules, language)
@@ -108,8 +96,13 @@ def train(
         elif texts is None:
             raise DocsortError("Give labelled documents to learn from, or rules.")
         else:
-            recipe = Recipe(method, separator, language, stop_words, seed, options)
-            classifier = _learn_from(texts, labels, recipe, scheduler)
+            has_columns = is_path(texts) or is_table(texts)
+            column = labels if has_columns and isinstance(labels, str) else None
+            corpus = open_corpus(texts, scheduler, needs_memory(method, encoder), label=column)
+            with corpus.running():
+                examples = examples_of(corpus, None if column else labels, separator)
+                wording = {"language": language, "extra_stop_words": stop_words}
+                classifier = _learn(examples, method, separator, seed, wording, options)
             if rule_set:
                 classifier = classifier.with_rules(rule_set)
     classifier.notices = notices
@@ -127,45 +120,72 @@ def needs_memory(method: str, encoder: Any) -> str | None:
     """What, among the things asked for, cannot be streamed."""
     if method == "knn":
         return "Method knn"
-    return None if encoder is None else "Training with an encoder"
+    is_named = is_setting(encoder) or (is_path(encoder) and not str(encoder).endswith(".npy"))
+    return None if is_named else "Training with ready-made vectors or an encoder object"
 
 
-def _learn_from(texts: Any, labels: Any, recipe: Recipe, scheduler: Any) -> Classifier:
-    obstacle = needs_memory(recipe.method, recipe.options.get("encoder"))
-    if isinstance(texts, str | PathLike) and isinstance(labels, str | None):
-        texts, labels = open_documents(texts, scheduler, obstacle, None, None, None, labels), None
-    if labels is not None:
-        obstacle = "Taking labels from a list, and not from a column,"
-    if is_streamed(texts, scheduler, obstacle):
-        from docsort.distributed.train import learn_from_shards
-        from docsort.files.shards import read_shards
-
-        return learn_from_shards(read_shards(texts), recipe, scheduler)
-    return _learn(examples_of(texts, labels, recipe.separator), recipe)
-
-
-def _learn(examples: Examples, recipe: Recipe) -> Classifier:
-    texts, labels = examples.pick(examples.rows)
-    check_texts_fit(texts, BYTES_PER_CHARACTER[recipe.method], "Training on")
-    classes = classes_of(labels)
-    targets = targets_of(labels, classes)
+def _learn(
+    examples: Examples,
+    method: str,
+    separator: str | None,
+    seed: int,
+    wording: dict[str, Any],
+    options: dict[str, Any],
+) -> Classifier:
+    classes, targets = examples.classes_and_targets()
     check_classes(classes, targets)
-    settings = recipe.settings(len(classes))
-    options = {name: value for name, value in recipe.options.items() if name != "max_features"}
+    most = options.pop("max_features", MAX_WEIGHTS // len(classes))
+    variant = BAYES_VARIANTS.get(method)
+    usual = features.SETTINGS if method == "auto" else text_neighbours.SETTINGS
+    settings = replace(text_bayes.SETTINGS.get(variant or "", usual), max_features=most, **wording)
     model: TextLinear | TextBayes | TextNeighbours
-    if recipe.method == "knn":
-        model = TextNeighbours.fit(texts, targets, settings, **options)
-    elif variant := BAYES_VARIANTS.get(recipe.method):
-        model = TextBayes.fit(texts, targets, settings, variant, **options)
+    if method == "auto":
+        model = train_linear(examples, classes, targets, settings, seed, **options)
+    elif variant:
+        examples.notice_unlabelled()
+        model = _bayes(examples, targets, settings, variant, **options)
     else:
-        vectors = None
-        if (encoder := options.get("encoder")) is not None:
-            stage("Encoding")
-            encoder = load_encoder(encoder)
-            vectors = encoder.encode(examples.texts)[examples.rows]
-            encoder = None if encoder.precomputed else encoder
-        model = TextLinear.fit(texts, targets, settings, encoder, vectors, recipe.seed)
-    return recipe.classifier(classes, model, labels, targets.multilabel)
+        examples.notice_unlabelled()
+        examples.check_memory(examples.rows, _KNN_BYTES_PER_CHARACTER)
+        model = TextNeighbours.fit(examples.texts(examples.rows), targets, settings, **options)
+    separator = (separator or DEFAULT_SEPARATOR) if targets.multilabel else None
+    always_labelled = bool(np.diff(targets.members.indptr).all())
+    return Classifier(method, classes, model, None, separator, always_labelled)
+
+
+def _bayes(
+    examples: Examples, targets: Targets, settings: TextSettings, variant: str, alpha: float = 1.0
+) -> TextBayes:
+    """Texts in memory are counted once. Those on disk take a pass for the vocabulary first."""
+    check_smoothing(variant, alpha)
+    census, rows = examples.census, examples.rows
+    if examples.corpus.held is not None:
+        examples.check_memory(rows, _BAYES_BYTES_PER_CHARACTER)
+        return TextBayes.fit(examples.texts(rows), targets, settings, variant, alpha)
+    from docsort.corpus.vocabulary import fit_vocabulary
+
+    sample = examples.texts(census.within(rows[:_LANGUAGE_SAMPLE], _LANGUAGE_SAMPLE_CHARACTERS))
+    parts, masks, order = examples.corpus.parts, census.masks(rows), np.argsort(rows)
+    by_part = np.split(order, np.searchsorted(rows[order], census.starts[1:-1]))
+    with examples.corpus.running() as runner:
+        space = fit_vocabulary(runner, parts, masks, settle_language(sample, settings))
+        stage("Counting terms by class")
+        own_targets = list(map(targets.take, by_part))
+        counts = runner.reduce(partial(_count, space), add, parts, masks, own_targets)
+    return TextBayes(space, smooth(counts, variant, alpha))
+
+
+def _count(space: TermSpace, part: Part, chosen: np.ndarray, targets: Targets) -> ClassCounts:
+    done = 0
+
+    def count(texts: list[str]) -> ClassCounts:
+        nonlocal done
+        rows = np.arange(done, done := done + len(texts))
+        return count_classes(space.transform(texts), targets.take(rows))
+
+    if not chosen.any():
+        return count([])
+    return reduce(add, (count(batch.texts) for batch in part.batches(chosen)))
 
 
 def check_classes(classes: list[Label], targets: Targets) -> None:

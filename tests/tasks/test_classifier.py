@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import docsort
 from docsort import DocsortError, train
 from docsort.classification.text_linear import ENCODER_REASON
+from docsort.representation.encoder import default_encoder
 from docsort.tasks.train import LEARNING_METHODS, MAX_CLASSES
 
 ROOT = Path(__file__).parents[2]
@@ -24,13 +25,10 @@ RULES = "class legal = lawyer\nclass billing = chargeback\n"
 each_method = pytest.mark.parametrize("method", LEARNING_METHODS)
 
 
-@pytest.fixture(scope="module")
-def tickets():
-    return docsort.read(ROOT / "examples" / "tickets.csv", label="team")
-
-
-@pytest.fixture(scope="module", params=LEARNING_METHODS)
+@pytest.fixture(scope="module", params=[*LEARNING_METHODS, "auto with the encoder"])
 def model(request, tickets):
+    if request.param not in LEARNING_METHODS:
+        return train(tickets, encoder=default_encoder(english=True) or pytest.skip("needs a model"))
     return train(tickets, method=request.param)
 
 
@@ -41,9 +39,10 @@ def test_sorts_new_documents(model):
 
 
 def test_abstains_with_no_known_word(model):
-    found = model.sort(["", "  ", None, float("nan"), "zzqx blorft", "?!.", "zzqx, refundq."])
+    found = model.sort(["", "  ", None, float("nan"), "zzqx blorft", "?!.", "zzqx, qqq."])
     assert found.predicted == [None] * 7
     assert not found.confidence.any()
+    assert not found.fits.any()
     assert model.explain("zzqx").reasons == []
 
 
@@ -64,8 +63,21 @@ def test_any_text_gets_probabilities(model, texts):
 
 def test_input_order_and_threads_give_the_same_file(model, tickets, tmp_path):
     model.save(tmp_path / "a")
-    train(tickets.texts[::-1], tickets.labels[::-1], model.method, n_jobs=1).save(tmp_path / "b")
+    options = {"encoder": getattr(model.model, "encoder", None), "n_jobs": 1}
+    train(tickets.texts[::-1], tickets.labels[::-1], model.method, **options).save(tmp_path / "b")
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+def test_outer_white_space_never_changes_an_answer(model, tickets):
+    for text in ("on the", "late password", "wrong late"):
+        found = model.sort([text, f"{text}\n", f"\r\n\t {text} \u00a0"])
+        assert len(set(found.predicted)) == len(set(found.confidence)) == len(set(found.fits)) == 1
+
+
+@each_method
+def test_outer_white_space_never_changes_a_model(method):
+    padded = train([f"\n{text}\n" for text in TEXTS], TEAMS, method)
+    assert np.array_equal(padded.predict_proba(NEW), train(TEXTS, TEAMS, method).predict_proba(NEW))
 
 
 def test_min_confidence_leaves_doubtful_documents(model):
@@ -86,7 +98,7 @@ def test_explanations_speak_for_the_answer_and_against_others(model):
 
 
 def test_default_reasons_add_up_to_the_log_odds():
-    model = train([*TEXTS, "invoiced"], [*TEAMS, "billing"])
+    model = train([*TEXTS, "invoiced"], [*TEAMS, "billing"], encoder=None)
     text = "my invoices, parcel is lost"
     (billing, shipping), empty = np.log(model.predict_proba([text, ""]))
     reasons = model.explain(text, "billing", n_reasons=99).reasons
@@ -114,9 +126,10 @@ def test_blank_rows_are_counted(method):
     texts, labels = [*TEXTS, "", None, "late", "late"], [*TEAMS, "a", "a", " ", float("nan")]
     model = train(texts, labels, method)
     assert model.classes == ["billing", "shipping"]
-    assert model.notices == [
+    fate = "Also learning from the" if method == "auto" else "Left out"
+    assert model.notices[:2] == [
         "Left out 2 documents with no text.",
-        "Left out 2 documents with no label.",
+        f"{fate} 2 documents with no label.",
     ]
 
 
@@ -201,6 +214,13 @@ def test_rules_override_the_model(method):
     assert model.with_rules("class other = courier").classes == ["billing", "shipping", "other"]
 
 
+def test_rules_reach_a_class_in_any_case():
+    model = train(TEXTS, TEAMS, rules="class Billing = chargeback")
+    assert model.classes == ["billing", "shipping"]
+    assert model.explain("late chargeback").reasons[0].kind == "rule"
+    assert model.fits(["zzz chargeback"]).all()
+
+
 def test_rules_reach_numbered_classes():
     assert train(TEXTS, [1, 1, 2, 2], rules='class "1" = late').predict(["late parcel"]) == [1]
 
@@ -226,8 +246,8 @@ def test_an_encoder_brings_words_that_training_lacked(tmp_path):
 
 def test_ready_made_vectors_follow_their_rows():
     texts, encode = ["", *TEXTS], Synonyms().encode
-    model = train(texts, ["x", *TEAMS], encoder=np.array(encode(texts)))
-    expected = train(TEXTS, TEAMS, encoder=Synonyms()).predict_proba(NEW)
+    model = train(texts, [9, 1, 1, 2, 2], encoder=np.array(encode(texts)))
+    expected = train(TEXTS, [1, 1, 2, 2], encoder=Synonyms()).predict_proba(NEW)
     assert np.array_equal(model.with_encoder(encode(NEW)).predict_proba(NEW), expected)
 
 

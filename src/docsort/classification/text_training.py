@@ -1,0 +1,111 @@
+"""Fit the default classifier on texts, with the help of class names and unlabelled texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from docsort.classification.familiarity import Familiarity, fit_familiarity
+from docsort.classification.features import Features, fit_features
+from docsort.classification.labels import Targets
+from docsort.classification.linear import Problem, choose_blend, fit_blended
+from docsort.classification.linear_model import LinearModel
+from docsort.classification.ridge import fit_ridge
+from docsort.classification.seeds import seeds_of, views_of
+from docsort.classification.self_training import pool_of, self_train
+from docsort.progress import stage
+from docsort.text.settings import TextSettings
+
+# Self-training's scores become a linear model by ridge regression, which must stay closer to them
+# on labelled rows. There, the known class is first put ahead by a margin.
+UNLABELLED_PENALTY, LABELLED_PENALTY, LABELLED_MARGIN = 0.5, 0.2, 3.0
+
+
+class Fit(NamedTuple):
+    """`linear` is over the columns of `features.matrix`, and then over any vectors'."""
+
+    features: Features
+    linear: LinearModel
+    familiarity: Familiarity
+    shares: np.ndarray
+
+
+@dataclass(frozen=True)
+class TrainingTexts:
+    """
+    names: each class's name as words, or "". Given none, names are not learnt from.
+    unlabelled: only for one label a document, and with `names`.
+    vectors: an encoder's, for `labelled`, `unlabelled` and `names` in turn.
+    """
+
+    labelled: list[str]
+    targets: Targets
+    unlabelled: Sequence[str] = ()
+    names: Sequence[str] = ()
+    vectors: np.ndarray | None = None
+
+
+def with_vectors(matrix: sparse.csr_matrix, vectors: np.ndarray | None) -> sparse.csr_matrix:
+    if vectors is None:
+        return matrix
+    return sparse.hstack([matrix, sparse.csr_matrix(vectors)], format="csr")
+
+
+def fit_texts(given: TrainingTexts, settings: TextSettings, seed: int = 0) -> Fit:
+    stage("Counting words")
+    texts, n_labelled = [*given.labelled, *given.unlabelled], len(given.labelled)
+    features, matrix = fit_features([*texts, *given.names], settings)
+    words, vectors, targets = matrix, given.vectors, given.targets
+    if given.names:  # Each name is one more example of its class.
+        (named,) = np.nonzero(list(map(bool, given.names)))
+        rows = np.append(np.arange(n_labelled), len(texts) + named)
+        words, vectors = matrix[rows], None if vectors is None else vectors[rows]
+        own_classes = sparse.identity(len(given.names), np.float32, "csr")[named]
+        targets = targets._replace(members=sparse.vstack([targets.members, own_classes], "csr"))
+    problem = Problem(with_vectors(words, vectors), targets, seed)
+    teacher = _SelfTraining(given, settings, seed) if given.unlabelled else None
+    blend = choose_blend(problem, n_labelled, teacher and teacher.held_out_scores)
+    stage("Training on all the documents")
+    linear = fit_blended(problem, blend.shares)
+    if teacher and blend.outside_share:
+        taught = teacher.linear_model(matrix[: len(texts)])
+        linear.weights += np.float32(blend.outside_share) * taught.weights
+        linear.intercepts += blend.outside_share * taught.intercepts
+    meanings = words[:, : features.n_words] if vectors is None else vectors
+    familiarity = fit_familiarity(meanings, targets, blend.held, blend.scores)
+    return Fit(features, linear, familiarity, blend.shares)
+
+
+class _SelfTraining:
+    """A member of the blend that also learns from the unlabelled texts."""
+
+    def __init__(self, given: TrainingTexts, settings: TextSettings, seed: int) -> None:
+        stage("Learning from the unlabelled documents")
+        texts = [*given.labelled, *given.unlabelled]
+        wording = settings.language, settings.extra_stop_words
+        rows, self.names = views_of(texts, list(given.names), given.vectors, seed, *wording)
+        self.pool, self.classes = pool_of(rows, seed), given.targets.first_classes()
+        self.vectors = np.zeros((len(texts), 0), "f4") if given.vectors is None else given.vectors
+
+    def _scores(self, chosen: np.ndarray) -> np.ndarray:
+        """Every row's scores, knowing only the labels of the chosen rows."""
+        labels = np.full(len(self.pool.basis), -1)
+        labels[chosen] = self.classes[chosen]
+        logs = self_train(self.pool, seeds_of(self.names, self.pool.rows, labels), labels)
+        return logs - logs.mean(axis=1, keepdims=True)
+
+    def held_out_scores(self, held: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        return self._scores(chosen[chosen < len(self.classes)])[held]
+
+    def linear_model(self, words: sparse.csr_matrix) -> LinearModel:
+        labelled = np.arange(len(self.classes))
+        scores = self._scores(labelled)
+        own = scores[labelled, self.classes]
+        scores[labelled, self.classes] = -np.inf
+        ahead = scores[labelled].max(axis=1) + LABELLED_MARGIN
+        scores[labelled, self.classes] = np.maximum(own, ahead)
+        penalties = np.full(len(scores), UNLABELLED_PENALTY)
+        penalties[labelled] = LABELLED_PENALTY
+        return fit_ridge(words, self.vectors[: len(scores)], scores, penalties)
