@@ -42,7 +42,7 @@ def test_predict_keeps_every_row_and_counts_the_unsorted(model, new, tmp_path):
     output = tmp_path / "sorted.csv"
     result = run("predict", model, new, "-o", output, "--min-confidence", 0.9, "--explain")
     table = pl.read_csv(output, infer_schema=False)
-    assert table.columns == ["id", "text", "predicted", "confidence", "reasons"]
+    assert table.columns == ["id", "text", "predicted", "confidence", "fits", "reasons"]
     assert table["id"].to_list() == ["007", "1e3", "NA", "4", "5"]
     assert table["predicted"].to_list() == ["billing", "shipping", None, None, None]
     assert table["text"][1] == "'=parcel late"

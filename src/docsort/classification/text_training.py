@@ -17,6 +17,8 @@ from docsort.classification.seeds import seeds_of, views_of
 from docsort.classification.self_training import pool_of, self_train
 from docsort.progress import stage
 from docsort.text.settings import TextSettings
+from docsort.text.space import settle_language
+from docsort.text.terms import terms_of
 
 # Self-training's scores become a linear model by ridge regression, which must stay closer to them
 # on labelled rows. There, the known class is first put ahead by a margin.
@@ -73,9 +75,20 @@ def fit_texts(given: TrainingTexts, settings: TextSettings, seed: int = 0) -> Fi
         taught = teacher.linear_model(matrix[: len(texts)])
         linear.weights += np.float32(blend.outside_share) * taught.weights
         linear.intercepts += blend.outside_share * taught.intercepts
-    meanings = words[:, : features.n_words] if vectors is None else vectors
+    meanings = _content_words(words, features, texts) if vectors is None else vectors
     familiarity = fit_familiarity(meanings, targets, blend.held, blend.scores)
     return Fit(features, linear, familiarity, blend.shares)
+
+
+def _content_words(
+    matrix: sparse.csr_matrix, features: Features, texts: list[str]
+) -> sparse.csr_matrix:
+    """The words' columns, with none but zeros for function words, which every subject shares."""
+    settings = settle_language(texts, TextSettings(features.space.settings.language, stem=False))
+    is_content = np.array(list(map(bool, terms_of(features.space.terms, settings))))
+    words = matrix[:, : features.n_words]
+    words.data *= (is_content * features.is_word)[words.indices]
+    return words
 
 
 class _SelfTraining:

@@ -108,9 +108,11 @@ def _stream_csv(results: Iterable["SortedBatch"]) -> None:
 
 
 def _stream_json(results: Iterable["SortedBatch"]) -> None:
+    from docsort.files.cells import table_of
+
     for number, columns in enumerate(_keyed(results)):
-        records = [
-            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
-        ]
+        # Lists keep each label's own type, where a table's column has one type for all.
+        cells = (c if isinstance(c, list) else table_of({"": c})[""] for c in columns.values())
+        records = [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
         sys.stdout.write(("," if number else "[") + dumps(records)[1:-1])
     sys.stdout.write("]\n")

@@ -22,7 +22,7 @@ OPENING_TOKENS = 128  # The default encoders were trained on no more.
 ENGLISH_BUDGET, MULTILINGUAL_BUDGET = 50_000, 120_000
 _MOST_READ = 4000  # Texts. The regression's time grows with their cube.
 _OVERRUN = 1.3  # A corpus this little over the budget is read whole, which needs no regression.
-_ENGLISH_SHARE = 0.85
+ENGLISH_SHARE = 0.85
 # With this many texts of this many terms, the words alone group as well as any encoder.
 _MANY_TEXTS, _LONG_TEXT_TERMS = 1000, 45
 
@@ -83,7 +83,7 @@ def read_within_budget(texts: list[str], tfidf: sparse.csr_matrix) -> Meaning:
     """Choose an encoder for distinct texts, and run it only as far as that pays."""
     if len(texts) >= _MANY_TEXTS and np.median(np.diff(tfidf.indptr)) >= _LONG_TEXT_TERMS:
         return Meaning()
-    english = languages_in(texts).get("en", 0) >= _ENGLISH_SHARE
+    english = languages_in(texts).get("en", 0) >= ENGLISH_SHARE
     if (encoder := default_encoder(english)) is None or encoder.record is None:
         return Meaning()
     counts = token_counts(encoder, texts, OPENING_TOKENS)
