@@ -325,7 +325,9 @@ class _Peer(Classifier):
 
     def sort(self, texts: Any, *options: Any) -> Predictions:
         scores = self.pipeline.decision_function(texts)
-        return Predictions([self.classes[best] for best in scores.argmax(1)], scores.max(1))
+        answers = Predictions([self.classes[best] for best in scores.argmax(1)], scores.max(1))
+        answers.fits = np.ones(len(texts), bool)
+        return answers
 
     def explain(self, text: str) -> None:
         """Only the warm-up calls this."""
