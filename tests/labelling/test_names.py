@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import docsort
 from docsort.labelling.names import Namer, name_key
 from docsort.representation.encoder import Encoder
 from docsort.text.settings import TextSettings
@@ -216,6 +217,32 @@ def test_no_name_or_term_is_a_stop_word_of_any_language_present():
     stopped = stop_list("en") | stop_list("es") | stop_list("de")
     for named in name(*groups, language=None):
         assert stopped.isdisjoint([*edge_words(named.label), *named.terms])
+
+
+def test_a_small_group_in_another_language_is_not_named_by_its_stop_words():
+    spanish = [
+        "la economia",
+        "que la economia es mala",
+        "el trabajo y la economia",
+        "lo de la guerra",
+    ]
+    wars = ["the war", "men die in a war", "no man wants war", "war", "war and more war"]
+    texts = [*spanish, *wars]
+    space, counts = fit_space(texts, TextSettings("en", stop_list=tuple(sorted(stop_list("en")))))
+    first, second = Namer(texts, space, counts).name(np.repeat([0, 1], [4, 5]))
+    assert (first.label, second.label) == ("economia", "war")
+    assert stop_list("es").isdisjoint(first.terms)
+
+
+def test_a_name_that_two_groups_want_goes_to_the_one_that_it_fits_better():
+    mixed = about("", 12, "{}, taxes") + about("", 2, "{}, taxes, schools") + about("", 6)
+    larger, smaller = labels_of(mixed, ["taxes", "the taxes"])
+    assert smaller == "taxes" and larger.startswith("taxes (")
+
+
+def test_the_commonest_spelling_of_a_repeated_text_names_it():
+    texts = ["***Love it***", "LOVE IT", *["Love it"] * 41, *["late parcel"] * 30]
+    assert docsort.cluster(texts, 2, encoder=None).labels[0] == "Love it"
 
 
 def edge_words(label):

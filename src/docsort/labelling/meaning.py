@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from docsort.labelling.candidate import Candidate
 from docsort.labelling.sample import Sample
-from docsort.labelling.wording import Candidate
 from docsort.representation.encoder import Encoder
 from docsort.similarity.products import group_sums
 from docsort.similarity.rows import unit_rows

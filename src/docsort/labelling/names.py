@@ -8,19 +8,21 @@ from itertools import count
 import numpy as np
 from scipy import sparse
 
+from docsort.labelling.candidate import Candidate
 from docsort.labelling.meaning import rescore_by_meaning
 from docsort.labelling.phrases import Phrases, find_phrases
 from docsort.labelling.sample import Sample, sample_groups
 from docsort.labelling.terms import Terms, score_terms
-from docsort.labelling.wording import Candidate, compose_name
+from docsort.labelling.wording import compose_name
 from docsort.labelling.words import Words, read_words
 from docsort.representation.encoder import Encoder
 from docsort.similarity.rows import rows_by_group
 from docsort.text.space import TermSpace
 
 N_TERMS = 10
-_SHORTLIST = 25
+_SHORTLIST = 20
 _LONGEST_QUOTE = 40
+_KEY_TERM_SHARE_POWER = 0.3  # A term stands alone, so it must be commoner than a word in a phrase.
 
 
 @dataclass
@@ -76,18 +78,18 @@ class Namer:
         if parents is not None:
             families[:-1] = np.asarray(parents)[:n_groups] + 1
         sample = sample_groups(self._texts, labels, self._copies)
-        words = read_words(sample.texts, self._space, self._is_counted)
+        words = read_words(sample, self._space, self._is_counted)
         terms = score_terms(words, sample, families)
         phrases, scores = find_phrases(words, terms, sample)
 
         shortlists = _shortlists(words, terms, phrases, scores, n_groups)
         if self._encoder is not None and self._vectors is not None:
             rescore_by_meaning(shortlists, sample, self._vectors, self._encoder)
-        chosen = _labels(shortlists, terms, sample, () if parent_names is None else parent_names)
+        chosen = _labels(shortlists, sample, () if parent_names is None else parent_names)
 
         singles = phrases[phrases.heads == phrases.tails]
         entries = terms.of_word[singles.heads]
-        key_scores = terms.scores[entries] * terms.shares[entries] ** 0.3
+        key_scores = terms.scores[entries] * terms.shares[entries] ** _KEY_TERM_SHARE_POWER
         weights = terms.frequencies[entries] * self._space.idf[terms.senses[entries] // 2]
         key_terms = _term_lists(words, singles, key_scores, n_groups)
         centroid_terms = _term_lists(words, singles, weights, n_groups)
@@ -119,7 +121,7 @@ def _shortlists(
     def candidate(at: int) -> Candidate:
         text = words.quote(phrases.firsts.item(at), phrases.lasts.item(at))
         entries = terms.of_word[phrases.heads.item(at) : phrases.tails.item(at) + 1]
-        return Candidate(text, entries.tolist(), scores.item(at))
+        return Candidate(text, scores.item(at), entries.tolist(), terms)
 
     return [
         [candidate(at) for at in ranked[:_SHORTLIST].tolist()]
@@ -128,9 +130,9 @@ def _shortlists(
 
 
 def _labels(
-    shortlists: list[list[Candidate]], terms: Terms, sample: Sample, parent_names: Sequence[str]
+    shortlists: list[list[Candidate]], sample: Sample, parent_names: Sequence[str]
 ) -> list[str]:
-    """Distinct names. Larger groups choose first."""
+    """Distinct names. The group that its best phrase is truest of chooses first."""
     taken, taken_senses = set(map(name_key, parent_names)), set[frozenset[int]]()
 
     def is_free(name: str, senses: frozenset[int]) -> bool:
@@ -138,17 +140,19 @@ def _labels(
 
     shares = sample.weights / sample.totals[sample.groups]
     members = rows_by_group(sample.groups, len(sample.sizes))
+    truth = [listed[0].share if listed else 1 for listed in shortlists]
     labels = [""] * len(shortlists)
-    for group in np.argsort(-sample.sizes[:-1], kind="stable").tolist():
-        own = members[group]
-        commonest = _plainly(sample.texts[own[shares[own].argmax()]]) if len(own) else ""
-        # "no comment" is its own best name.
-        is_refrain = shares[own].max(initial=0) > 0.5 and commonest.count(" ") == 1
-        label = commonest or "Unnamed"
-        if shortlists[group] and not (is_refrain and len(own) == 1):
-            label, senses = compose_name(shortlists[group], terms, shares, is_free)
+    for group in np.lexsort((-sample.sizes[:-1], -np.round(truth, 1))).tolist():
+        own, shortlist = members[group], shortlists[group]
+        label = ""
+        if len(own) == 1 or (len(own) and not shortlist):
+            label = _plainly(sample.texts[own[shares[own].argmax()]])
+        # A group's only text may be its best name, "Love it", unless it is just "the war".
+        is_whole = len(own) == 1 and label.count(" ") == 1
+        if shortlist and (not is_whole or label.endswith(f" {shortlist[0].text}")):
+            label, senses = compose_name(shortlist, shares, is_free)
             taken_senses.add(senses)
-        labels[group] = unused_name(label, taken)
+        labels[group] = unused_name(label or "Unnamed", taken)
     return labels
 
 

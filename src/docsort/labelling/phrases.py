@@ -19,14 +19,14 @@ _LEAST_SHARE = 0.2
 _LEAST_TERM_SHARE = 0.05  # For a word by itself, or a fifth of that commonest word's share.
 _LEAST_COHESION = 0.08  # The phrase's uses, against those of its rarest word.
 # A word with this little of the best word's score tells nothing, so a phrase that has one must be
-# common as it stands: "Jaguar cars" among results that all say "Jaguar".
-_IDLE_SCORE, _IDLE_PHRASE_SHARE = 0.15, 0.3
+# common as it stands: "flight delayed" among texts that are all about flights.
+_IDLE_SCORE, _IDLE_PHRASE_SHARE = 0.15, 0.25
 _FEW = 15  # Documents, among which two uses are enough to make a phrase. Among more it takes three.
 _LONGER_WORDING_COST = 0.6  # For each word: a wording twice as common may be a word longer.
 # What a wording's score is multiplied by.
 _COHESION_POWER, _USES_POWER = 0.15, 0.06
 _STOP_WORD_COST = 0.88
-_VAGUE_EDGE_COST = 0.5  # "want to change my PIN", unless most of the group says so.
+_VAGUE_START_COST = 0.5  # "want to change my PIN", unless most of the group says so.
 _CLOSING_POWER, _OPENING_POWER = 0.45, 0.35
 # How whole a phrase looks beside a content word, and beside a stop word. At a clause's end it is 1.
 _BESIDE_WORD, _BESIDE_STOP_WORD = 0.2, 0.7
@@ -56,40 +56,42 @@ def find_phrases(words: Words, terms: Terms, sample: Sample) -> tuple[Phrases, n
     uses = _uses(words, terms, sample)
     weights = sample.weights[words.documents[uses.firsts]]
     keys = _sums(_hashed(terms.of_word), uses.heads, uses.tails)
-    cohesion = _cohesion(uses, _counts(keys, weights), terms, sample)
+    cohesion = _cohesion(uses, _counts(keys, weights), words, terms, sample)
     kept = cohesion >= _LEAST_COHESION
     uses, weights, cohesion = uses[kept], weights[kept], cohesion[kept]
     ids = np.unique(keys[kept], return_inverse=True)[1]
 
     wordings = _counts(_wording_keys(words.folded, uses, ids), weights)
-    spellings = _counts(_wording_keys(words.forms, uses, ids), weights)
+    spellings = _counts(_wording_keys(words.forms, uses, ids), np.ones(len(ids)))
     lengths = _sums(~words.is_joined, uses.firsts, uses.lasts)
     order = np.lexsort((-spellings, -wordings * _LONGER_WORDING_COST**lengths, ids))
     best = order[np.flatnonzero(np.diff(ids[order], prepend=-1))]
     phrases = uses[best]
 
     is_stop_word = (words.roles < BARRIER) & ~words.is_joined
-    is_vague = terms.is_vague[terms.of_word]
-    has_vague_edge = is_vague[phrases.heads] | is_vague[phrases.tails]
+    starts_vaguely = terms.is_vague[terms.of_word[phrases.heads]] & (phrases.heads < phrases.tails)
     scores = (
         _sums(terms.scores[terms.of_word], phrases.heads, phrases.tails)
         * cohesion[best] ** _COHESION_POWER
         * (wordings[best] - ONE_OFF) ** _USES_POWER
         * _STOP_WORD_COST ** _sums(is_stop_word, phrases.firsts, phrases.lasts)
-        * np.where(has_vague_edge & (phrases.heads < phrases.tails), _VAGUE_EDGE_COST, 1)
+        * np.where(starts_vaguely, _VAGUE_START_COST, 1)
         * _wholeness(words, uses, ids, weights)[best]
     )
     return _with_bound_stop_words(words, terms, phrases), scores
 
 
-def _cohesion(uses: Phrases, counts: np.ndarray, terms: Terms, sample: Sample) -> np.ndarray:
+def _cohesion(
+    uses: Phrases, counts: np.ndarray, words: Words, terms: Terms, sample: Sample
+) -> np.ndarray:
     """A phrase's `counts` against those of its rarest word; 0 if it is chance."""
-    own = [
-        terms.of_word[np.minimum(uses.heads + step, uses.tails)]
-        for step in range(_MOST_CONTENT_WORDS)
-    ]
+    places = np.minimum(uses.heads + np.arange(_MOST_CONTENT_WORDS)[:, None], uses.tails)
+    own = terms.of_word[places]
     totals, scores = sample.totals[uses.groups], terms.scores[own]
-    has_idle_word = scores.min(axis=0) < _IDLE_SCORE * scores.max(axis=0)
+    is_idle = (scores < _IDLE_SCORE * scores.max(axis=0)) & (words.roles[words.places] == WORD)[
+        places
+    ]
+    has_idle_word = is_idle.any(axis=0)
     needed = np.where(
         has_idle_word, np.maximum(_IDLE_PHRASE_SHARE * totals, 3), 2 + (totals > _FEW)
     )
@@ -108,8 +110,8 @@ def _uses(words: Words, terms: Terms, sample: Sample) -> Phrases:
     is_word = words.roles[places] == WORD
     n_between = np.diff(places, append=-1) - 1
     continues = words.clauses[places] == np.append(words.clauses[places[1:]], -1)
-    # "up" finishes the word before it, so it starts no phrase there.
-    may_start = is_word | ~np.roll(continues & (n_between == 0), 1)
+    # "up" finishes the word before it, so it starts no phrase there. A number never does.
+    may_start = is_word | ~(np.roll(continues & (n_between == 0), 1) | words.is_vague)
     continues &= np.roll(is_true, -1) & (
         n_between <= _MOST_STOP_WORDS_BETWEEN + np.roll(senses & 1, -1)
     )
@@ -162,7 +164,7 @@ def _wholeness(words: Words, uses: Phrases, ids: np.ndarray, weights: np.ndarray
 
 
 def _with_bound_stop_words(words: Words, terms: Terms, phrases: Phrases) -> Phrases:
-    """Add the stop word that nearly always comes with a phrase's outer word: "on hold"."""
+    """Add the small word that nearly always comes with a phrase's outer word: "on hold"."""
     places, uses = words.places, np.bincount(terms.of_word)
     for outer, ends, step, role in (
         (phrases.heads, phrases.firsts, -1, OPENER),

@@ -8,15 +8,18 @@ import numpy as np
 from scipy import sparse
 
 from docsort.labelling import word_lists
+from docsort.labelling.foreign import foreign_stop_words
+from docsort.labelling.sample import Sample
 from docsort.text.counting import count_matrix
 from docsort.text.folding import fold
+from docsort.text.language import NO_LANGUAGE
 from docsort.text.space import DROPPED, UNKNOWN, TermSpace
 from docsort.text.stop_words import negations
 from docsort.text.terms import terms_of
 from docsort.text.tokenizer import utf8
 
 # A token's role. The first three are stop words, and the last two are content words.
-STOP_WORD, OPENER, CLOSER = 0, 1, 2  # "on" is both, so these two add up.
+STOP_WORD, OPENER, CLOSER = 0, 1, 2  # They add up: "on" is both, and "up" a DEPENDENT CLOSER.
 BARRIER = 4  # No phrase holds it.
 NEGATION = 8
 DEPENDENT = 16  # Never a phrase by itself: a number, "up", or a word of the query.
@@ -80,8 +83,9 @@ class Words:
         return " ".join(written.decode(errors="ignore").split())
 
 
-def read_words(texts: list[str], space: TermSpace, is_counted: np.ndarray) -> Words:
+def read_words(sample: Sample, space: TermSpace, is_counted: np.ndarray) -> Words:
     """`is_counted` marks the terms that may stand alone."""
+    texts = sample.texts
     encoded = [b"x", *map(utf8, texts), b"x"]
     text, sizes = b"\n".join(encoded), np.fromiter(map(len, encoded), np.intp) + 1
     tokens = space.tokenize(["x", *texts, "x"], punctuation=False, spans=True)
@@ -97,6 +101,10 @@ def read_words(texts: list[str], space: TermSpace, is_counted: np.ndarray) -> Wo
     roles, is_vague = _roles(tokens.forms, spellings, terms, is_counted, space)
     roles = roles[forms]
     roles[[0, -1]] = BARRIER
+    if space.settings.stop_words and space.settings.language != NO_LANGUAGE:
+        content = np.flatnonzero(roles >= DEPENDENT)
+        groups = sample.groups[documents[content] - 1]
+        roles[content[foreign_stop_words(list(numbers), folded[content], groups)]] = STOP_WORD
 
     gaps = _gaps(text, starts, stops)
     is_joined = (gaps == _JOINER) | _in_compound(folded, roles, starts == np.roll(stops, 1))
@@ -157,9 +165,11 @@ def _roles(
 
     is_stop_word = terms == DROPPED
     is_number = np.fromiter(map(str.isdigit, spellings), bool, len(forms))
-    is_dependent = is_number | with_other_forms(word_lists.PARTICLES) | ~is_counted[terms.clip(0)]
+    is_particle = with_other_forms(word_lists.PARTICLES)
+    is_dependent = is_number | is_particle | ~is_counted[terms.clip(0)]
     edges = OPENER * listed_in(word_lists.OPENERS) + CLOSER * listed_in(word_lists.CLOSERS)
     roles = np.where(is_stop_word, edges, np.where(is_dependent, DEPENDENT, WORD)).astype(np.uint8)
+    roles[is_particle] |= CLOSER
     roles[(terms == UNKNOWN) | (is_stop_word & listed_in(word_lists.CLAUSE_WORDS))] = BARRIER
     for _, is_negation in _negations_by_side(spellings, space):
         roles[is_negation] = NEGATION
@@ -209,7 +219,7 @@ def _in_compound(folded: np.ndarray, roles: np.ndarray, touches: np.ndarray) -> 
 
 def _negations_by_side(spellings: list[str], space: TermSpace) -> list[tuple[int, np.ndarray]]:
     """The forms that negate what precedes them (step -1), and what follows them (step 1)."""
-    languages = set(space.settings.languages) - {"none"} or {"en"}
+    languages = set(space.settings.languages) - {NO_LANGUAGE} or {"en"}
     backward = languages & (word_lists.NEGATION_AFTER | word_lists.NEGATION_ON_EITHER_SIDE)
     sides = {-1: backward, 1: languages - word_lists.NEGATION_AFTER}
     return [

@@ -174,6 +174,8 @@ def _with_rows(
         keys[wordless] = text_hashes([distinct.texts[at] for at in wordless.tolist()])
         usable[wordless] = True
     chosen = np.flatnonzero(usable & ~distinct.is_non_answer)
+    # A row's commonest text stands for it, so that names get the usual spelling.
+    chosen = chosen[np.argsort(-np.bincount(text_of)[chosen], kind="stable")]
     _, first, inverse = np.unique(keys[chosen], return_index=True, return_inverse=True)
     row_of = np.full(len(keys), -1)
     row_of[chosen] = inverse
