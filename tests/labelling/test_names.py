@@ -235,8 +235,8 @@ def test_a_small_group_in_another_language_is_not_named_by_its_stop_words():
 
 
 def test_a_name_that_two_groups_want_goes_to_the_one_that_it_fits_better():
-    mixed = about("", 12, "{}, taxes") + about("", 2, "{}, taxes, schools") + about("", 6)
-    larger, smaller = labels_of(mixed, ["taxes", "the taxes"])
+    mixed = ["high taxes", "taxes, schools", "taxes", "my taxes", "our taxes", "roads"]
+    larger, smaller, _ = labels_of(mixed, ["taxes", "the taxes"], about("football"))
     assert smaller == "taxes" and larger.startswith("taxes (")
 
 

@@ -34,7 +34,7 @@ def foreign_stop_words(spellings: list[str], folded: np.ndarray, groups: np.ndar
         np.repeat(np.arange(len(listed)), list(map(len, listed))),
         np.fromiter(chain(*listed), np.intp),
     ] = True
-    suspects = np.flatnonzero(is_listed.any(axis=1)[folded])
+    suspects = np.flatnonzero(is_listed.sum(axis=1)[folded])
     totals, found = np.bincount(groups), np.zeros(len(folded), bool)
     for group in np.flatnonzero(
         np.bincount(groups[suspects], minlength=len(totals)) > _LEAST_SHARE * totals

@@ -24,7 +24,9 @@ _IDLE_SCORE, _IDLE_PHRASE_SHARE = 0.15, 0.25
 _FEW = 15  # Documents, among which two uses are enough to make a phrase. Among more it takes three.
 _LONGER_WORDING_COST = 0.6  # For each word: a wording twice as common may be a word longer.
 # What a wording's score is multiplied by.
-_COHESION_POWER, _USES_POWER = 0.15, 0.06
+_USES_POWER = 0.06
+# In a short text, words that are both true of it belong together. In a long one they need not.
+_TEXT_WORDS, _COHESION_POWERS = (5, 40), (0.15, 0.5)
 _STOP_WORD_COST = 0.88
 _VAGUE_START_COST = 0.5  # "want to change my PIN", unless most of the group says so.
 _CLOSING_POWER, _OPENING_POWER = 0.45, 0.35
@@ -70,9 +72,10 @@ def find_phrases(words: Words, terms: Terms, sample: Sample) -> tuple[Phrases, n
 
     is_stop_word = (words.roles < BARRIER) & ~words.is_joined
     starts_vaguely = terms.is_vague[terms.of_word[phrases.heads]] & (phrases.heads < phrases.tails)
+    text_words = np.bincount(terms.groups, terms.uses, len(sample.totals)) / sample.totals.clip(1)
     scores = (
         _sums(terms.scores[terms.of_word], phrases.heads, phrases.tails)
-        * cohesion[best] ** _COHESION_POWER
+        * cohesion[best] ** np.interp(text_words[phrases.groups], _TEXT_WORDS, _COHESION_POWERS)
         * (wordings[best] - ONE_OFF) ** _USES_POWER
         * _STOP_WORD_COST ** _sums(is_stop_word, phrases.firsts, phrases.lasts)
         * np.where(starts_vaguely, _VAGUE_START_COST, 1)

@@ -11,9 +11,10 @@ ONE_OFF = 0.7  # Taken from each count of uses, since a single use may be chance
 _FREQUENCY_POWER = 0.7
 # Frequencies under this share of a group's highest are too slight for their ratio to matter.
 _SMOOTHING = 0.06
-_LEAST_CONTRAST = 0.05  # A word that every group uses is still better than none.
+_LEAST_CONTRAST = 0.15  # A word that all groups use is a truer name than one that few documents do.
 _SIBLINGS_SHARE = 0.6  # Of the background that a group with siblings is set against.
 _VAGUE_WORTH = 0.3
+_MOST_USES_AS_PART = 4  # For each use alone. With more it is a fragment, such as 学家 of 科学家.
 
 
 @dataclass
@@ -52,11 +53,12 @@ def score_terms(words: Words, sample: Sample, families: np.ndarray) -> Terms:
     used_by = words.documents[words.places]
     keys, of_word = np.unique(sample.groups[used_by] * n_senses + words.senses, return_inverse=True)
     groups, senses = np.divmod(keys, n_senses)
-    # A part of a compound counts for a word that the group also has by itself.
+    # A part of a compound counts for a word that the group also has by itself often enough.
     inner = sample.groups[words.parts.row] * n_senses + 2 * words.parts.col
-    is_word = np.isin(inner, keys)
-    used = np.append(of_word, keys.searchsorted(inner[is_word]))
-    used_by = np.append(used_by, words.parts.row[is_word])
+    is_term = np.isin(inner, keys)
+    inner, inside = keys.searchsorted(inner[is_term]), words.parts.row[is_term]
+    is_word = np.bincount(of_word)[inner] * _MOST_USES_AS_PART >= np.bincount(inner)[inner]
+    used, used_by = np.append(of_word, inner[is_word]), np.append(used_by, inside[is_word])
     pairs, repeats = np.unique(used * len(sample.texts) + used_by, return_counts=True)
     entries, documents = np.divmod(pairs, len(sample.texts))
     weights, totals = sample.weights[documents], sample.totals[groups]
@@ -68,7 +70,7 @@ def score_terms(words: Words, sample: Sample, families: np.ndarray) -> Terms:
     # A vague word that a whole group uses is its subject after all: "what time is it?"
     worth = np.ones(len(keys))
     vague = of_word[words.is_vague]
-    worth[vague] = np.maximum(shares[vague], _VAGUE_WORTH)
+    worth[vague] = np.maximum(shares[vague] ** 2, _VAGUE_WORTH)
     opposites = keys.searchsorted(keys ^ 1).clip(max=len(keys) - 1)
     return Terms(
         of_word=of_word,

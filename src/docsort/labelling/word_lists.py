@@ -3,14 +3,14 @@
 # True of many groups and a description of few. They can complete a phrase, but earn it little.
 VAGUE = {
     "en": """
-        able ask asked asking believe big biggest bit called certain currently day days definitely
-        different feel felt find fine give given gives giving gonna guess guy guys happen happened
-        happening help hey important keep keeps kept kind know like likely little lol look looked
-        looking looks lot lots made main make makes making mean means need needed needs people
-        possible pretty probably put recently right see seeing seen sort stuff sure take taken takes
-        taking tell telling thing things think thinking thought time times today told took tried try
-        trying two understand use used using want wanted wanting wants way ways wondering write
-        writes wrote yeah year years
+        able article ask asked asking believe big biggest bit called certain currently day days
+        definitely different feel felt find fine give given gives giving gonna guess guy guys happen
+        happened happening help hey important keep keeps kept kind know like likely little lol look
+        looked looking looks lot lots made main make makes making mean means need needed needs
+        people possible pretty probably put recently right see seeing seen sort stuff sure take
+        taken takes taking tell telling thing things think thinking thought time times today told
+        took tried try trying two understand use used using want wanted wanting wants way ways
+        wondering write writes wrote yeah year years
     """,
     "id": "bikin dua hari ingin jelas membuat mengaku orang pas perlu satu tahu tahun tau tiga",
     "de": "einfach gibt geht heute jahr jahre jahren kommt leute machen mal sagte zeit zwei",
