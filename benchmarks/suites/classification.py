@@ -3,10 +3,13 @@
 import re
 from collections import Counter
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
+import polars as pl
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from sklearn.metrics import f1_score
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
@@ -15,11 +18,16 @@ from sklearn.svm import LinearSVC
 
 import docsort
 from benchmarks.harness import Bench
+from docsort.classification.codebook import read_themes, sort_by_themes
+from docsort.classification.seeds import MAX_TOKENS, name_text
+from docsort.representation.encoder import ENGLISH_MODEL, load_encoder
+from docsort.tasks import train_linear
 from docsort.threads import thread_count
 
 CORPORA = (
     "20newsgroups", "agnews", "banking77", "stackoverflow", "smsa", "tempo-id", "movie-polarity",
 )  # fmt: skip
+FEW_LABEL_CORPORA = "hwu64", "banking77", "agnews", "stackoverflow"
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 
 
@@ -30,7 +38,7 @@ def _split(bench: Bench, name: str, split: str, label: str = "label"):
 
 def _warm_up(bench: Bench) -> None:
     texts, labels = _split(bench, "smsa", "train")
-    docsort.train(texts[:600], labels[:600]).predict(texts[600:700])
+    docsort.train(texts[:600], labels[:600], encoder=None).predict(texts[600:700])
 
 
 def _accuracy(predicted, gold) -> float:
@@ -191,4 +199,126 @@ def bench_federalist(bench: Bench) -> None:
         f"The {len(disputed)} disputed Federalist papers",
         ["method", "options", "known papers, cross-validated, %", "credited to Madison"],
         rows,
+    )
+
+
+def _sample(bench: Bench, name: str) -> tuple[list[str], np.ndarray]:
+    """A random 8,000 of a corpus's labelled rows; for AG News, its test split."""
+    table = bench.corpus(name, "test" if name == "agnews" else None).filter(pl.col.label != "")
+    table = table.sample(min(8000, table.height), shuffle=True, seed=0)
+    return table["document"].to_list(), np.array(table["label"].to_list())
+
+
+def _first_of_each(gold: np.ndarray, classes, count: int) -> np.ndarray:
+    firsts = [np.flatnonzero(gold == label)[:count] for label in classes]
+    return np.isin(np.arange(len(gold)), np.concatenate(firsts))
+
+
+def _with_means(rows: list[list]) -> list[list]:
+    return [*rows, ["mean", *np.mean([row[1:] for row in rows], axis=0)]]
+
+
+def bench_names_alone(bench: Bench) -> None:
+    """A complete codebook of bare names. Texts that do not fit still count by their best theme."""
+    encoder, rows = load_encoder(ENGLISH_MODEL), []
+    for name in (*FEW_LABEL_CORPORA, "airline-tweets"):
+        texts, gold = _sample(bench, name)
+        classes = np.unique(gold)
+        names = encoder.encode(list(map(name_text, classes.tolist())))
+        nearest = (encoder.encode(texts, MAX_TOKENS) @ names.T).argmax(axis=1)
+        rows.append([name, _accuracy(classes[nearest], gold)])
+        for used in (encoder, None):
+            labels, fits = sort_by_themes(texts, read_themes(classes.tolist()), used)
+            rows[-1] += [_accuracy(classes[labels], gold), 100 * (1 - fits.mean())]
+    bench.table(
+        "Sorting by names alone, %",
+        ["corpus", "nearest name", "docsort", "not fitting", "words only", "not fitting"],
+        [*_with_means(rows[:-1]), rows[-1]],
+    )
+
+
+def bench_five_labels(bench: Bench) -> None:
+    """The other rows are both the unlabelled text and the test. The seconds leave out encoding."""
+    encoder, rows = load_encoder(ENGLISH_MODEL), []
+    for name in FEW_LABEL_CORPORA:
+        texts, gold = _sample(bench, name)
+        known, vectors = _first_of_each(gold, np.unique(gold), 5), encoder.encode(texts, MAX_TOKENS)
+        labels, hidden = np.where(known, gold, None), np.where(known, None, gold)
+        peer = LogisticRegression(C=10, max_iter=1000).fit(vectors[known], gold[known])
+        trained = bench.time(partial(docsort.train, texts, labels), 1)
+        found = docsort.evaluate(trained.result, texts, hidden)
+        by_words = docsort.evaluate(docsort.train(texts, labels, encoder=None), texts, hidden)
+        scores = peer.score(vectors[~known], gold[~known]), found.accuracy, by_words.accuracy
+        rows.append([name, *np.multiply(100, scores), found.calibration_error, trained.seconds])
+    bench.table(
+        "Five labels a class: accuracy, %",
+        ["corpus", "logistic regression", "docsort", "words only", "docsort ECE", "training, s"],
+        _with_means(rows),
+    )
+
+
+def bench_none_of_these(bench: Bench) -> None:
+    model, rows = docsort.train(*_split(bench, "banking77", "train")), []
+    for name, split in (("banking77", "test"), ("hwu64", None)):
+        found = model.sort(_split(bench, name, split)[0])
+        rows.append([name, 100 * np.mean(found.confidence >= 0.8), 100 * found.fits.mean()])
+    bench.table("A banking77 model, %", ["given", "confidence 0.8 or more", "fits"], rows)
+    rows = []
+    for name in FEW_LABEL_CORPORA:
+        texts, gold = _sample(bench, name)
+        classes = np.random.default_rng(0).permutation(np.unique(gold))
+        seen = classes[len(classes) // 4 :]
+        known, is_seen = _first_of_each(gold, seen, 10), np.isin(gold, seen)
+        tested = ~known & (np.arange(len(gold)) % 2 == 0)
+        texts, labels = np.array(texts, object), np.where(known, gold, None)
+        rows.append([name])
+        for learnt in (known, is_seen & ~tested):
+            confidence = docsort.train(texts[learnt], labels[learnt]).sort(texts[tested]).confidence
+            rows[-1].append(roc_auc_score(is_seen[tested], confidence))
+    bench.table(
+        "A quarter of the classes unseen, ten labels a class: AUROC of the confidence",
+        ["corpus", "labels alone", "with unlabelled texts of the seen classes"],
+        _with_means(rows),
+    )
+
+
+def bench_named_encoder(bench: Bench) -> None:
+    """The larger encoder takes several minutes the first time."""
+    train, test = _split(bench, "banking77", "train"), _split(bench, "banking77", "test")
+    rows = [
+        [name, 100 * docsort.evaluate(docsort.train(*train, encoder=name), *test).accuracy]
+        for name in ("none", ENGLISH_MODEL, "sentence-transformers/all-mpnet-base-v2")
+    ]
+    bench.table("All of banking77's labels", ["encoder", "test accuracy, %"], rows)
+
+
+def bench_short_texts(bench: Bench) -> None:
+    _warm_up(bench)
+    texts, labels = _split(bench, "stackoverflow", None)
+    ours = bench.time(partial(docsort.train, texts, labels)).seconds
+    peer = bench.time(partial(_svm().fit, texts, labels)).seconds
+    bench.table(
+        f"Training on {len(texts):,} short texts",
+        ["docsort, s", "LinearSVC 1-2-grams, s", "speed-up"],
+        [[ours, peer, peer / ours]],
+    )
+
+
+def bench_in_parts(bench: Bench) -> None:
+    """Streamed training, with parts made small enough that each corpus needs five."""
+    rows = []
+    for name in ("20newsgroups", "agnews", "stackoverflow", "smsa"):
+        table, test = bench.corpus(name, "train"), _split(bench, name, "test")
+        table.write_parquet(path := bench.scratch / "parts.parquet")
+        shards = docsort.read_shards(path, "document", label="label")
+        fifth = table["document"].str.len_chars().sum() // 5 + 1
+        with patch.object(train_linear, "PART_CHARACTERS", fifth):
+            in_parts = docsort.evaluate(docsort.train(shards), *test)
+        whole = docsort.evaluate(docsort.train(shards), *test)
+        errors = whole.calibration_error, in_parts.calibration_error
+        rows.append([name, 100 * whole.accuracy, 100 * in_parts.accuracy, *errors])
+    bench.table(
+        "The default classifier, whole and in five parts",
+        ["corpus", "whole, %", "in parts, %", "whole, ECE", "in parts, ECE"],
+        _with_means(rows),
     )

@@ -66,7 +66,9 @@ class Familiarity:
 
 
 def most_confidence(familiarity: np.ndarray) -> np.ndarray:
-    return expit(logit(CONFIDENCE_AT_LIMIT) + _STEEPNESS * familiarity)
+    """Texts that fit keep their probability, which is calibrated on texts like them."""
+    falling = expit(logit(CONFIDENCE_AT_LIMIT) + _STEEPNESS * familiarity)
+    return np.where(familiarity < 0, falling, 1)
 
 
 def _leads(scores: np.ndarray, multilabel: bool) -> np.ndarray:

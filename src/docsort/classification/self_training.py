@@ -22,12 +22,12 @@ from docsort.similarity.rows import squared_norms, unit_rows
 
 ROUNDS = 5  # More gain nothing, and let classes drift.
 SHARPNESS = 18.0  # From a sum of cosines to log probabilities.
-WORDS_VOTE, RIDGE_VOTE, SEEDS_VOTE = 1.3, 1.0, 0.8  # Beside 1 for the vectors' centres.
+WORDS_VOTE, RIDGE_VOTE, SEEDS_VOTE = 1.3, 1.2, 0.8  # Beside 1 for the vectors' centres.
 SEED_WORDS_VOTE = 0.3  # Seeds have so few words that a match is often chance.
 SEED_ROWS = 2.0  # In a centre, a seed counts as this many rows.
 N_NEIGHBOURS = 10  # Fewer below 400 rows, where ten would reach into other classes.
 SMOOTHING = 0.4  # The share of a row's score that comes from its neighbours.
-BALANCE = 0.5  # 0 leaves class sizes alone, and 1 makes them equal.
+BALANCE = 0.45  # 0 leaves class sizes alone, and 1 makes them equal.
 N_LANDMARKS = 1000  # Rows that span the ridge regression (Nyström's method).
 RIDGE = 1.0
 _KERNEL_STEEPNESS = 2.0

@@ -23,6 +23,7 @@ from docsort.text.terms import terms_of
 # Self-training's scores become a linear model by ridge regression, which must stay closer to them
 # on labelled rows. There, the known class is first put ahead by a margin.
 UNLABELLED_PENALTY, LABELLED_PENALTY, LABELLED_MARGIN = 0.5, 0.2, 3.0
+_LANGUAGE_SAMPLE = 500
 
 
 class Fit(NamedTuple):
@@ -84,7 +85,8 @@ def _content_words(
     matrix: sparse.csr_matrix, features: Features, texts: list[str]
 ) -> sparse.csr_matrix:
     """The words' columns, with none but zeros for function words, which every subject shares."""
-    settings = settle_language(texts, TextSettings(features.space.settings.language, stem=False))
+    settings = TextSettings(features.space.settings.language, stem=False)
+    settings = settle_language(texts[:_LANGUAGE_SAMPLE], settings)
     is_content = np.array(list(map(bool, terms_of(features.space.terms, settings))))
     words = matrix[:, : features.n_words]
     words.data *= (is_content * features.is_word)[words.indices]
