@@ -21,7 +21,7 @@ from docsort.files.values import is_path, is_table
 from docsort.progress import notice, stage
 from docsort.representation.encoder import Encoder
 from docsort.similarity.products import times
-from docsort.similarity.rows import rows_by_group, unit_rows
+from docsort.similarity.rows import rows_by_group, squared_norms, unit_rows
 
 MAX_THEMES = 1000
 _NEIGHBOURHOOD_SHARE, _NEIGHBOURHOOD_STEPS = 0.95, 8
@@ -86,8 +86,8 @@ def sort_by_themes(
     stage("Sorting into the given themes")
     rows, name_rows = views_of(ordered, names, vectors if encoder else None, seed)
     pool, seeds = pool_of(rows, seed), seeds_of(name_rows, rows, known)
-    is_blind = ~seeds.vectors.any(axis=1)
-    if blind := [repr(themes[number].name) for number in np.flatnonzero(is_blind)]:
+    is_blind = squared_norms(seeds.vectors) == 0
+    if blind := [repr(themes[number].name) for number in np.flatnonzero(is_blind).tolist()]:
         notice(
             f"Nothing links {', '.join(blind[:10])}{', ...' * (len(blind) > 10)} to any document. "
             "Add a description or examples in the documents' own words."

@@ -98,7 +98,9 @@ def merge_spellings(
     for entry, count in zip(entries, counts, strict=True):
         for label in as_list(entry):
             uses[label] += count
-    find, usual, meant = class_finder(known), {}, {}
+    find = class_finder(known)
+    usual: dict[Label, Label] = {}
+    meant: dict[Label, Label] = {}
     for label in sorted(uses, key=lambda label: (uses[label], *_tidiness(label)), reverse=True):
         if (column := find(label)) is not None:
             meant[label] = known[column]

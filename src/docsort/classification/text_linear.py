@@ -85,7 +85,8 @@ class TextLinear:
         spellings = features.spell(features.space.terms)
         weights[: features.n_words] += _product(spellings, weights[n_terms:])
         scoring = weights.astype(np.float16), linear.intercepts, linear.multilabel
-        model = cls(features, *scoring, familiarity, encoder and encoder.record, max_tokens)
+        record = encoder.record if encoder else None
+        model = cls(features, *scoring, familiarity, record, max_tokens)
         model.encoder = None if encoder and encoder.precomputed else encoder
         return model
 

@@ -69,7 +69,7 @@ def fit_texts(given: TrainingTexts, settings: TextSettings, seed: int = 0) -> Fi
         targets = targets._replace(members=sparse.vstack([targets.members, own_classes], "csr"))
     problem = Problem(with_vectors(words, vectors), targets, seed)
     teacher = _SelfTraining(given, settings, seed) if given.unlabelled else None
-    blend = choose_blend(problem, n_labelled, teacher and teacher.held_out_scores)
+    blend = choose_blend(problem, n_labelled, teacher.held_out_scores if teacher else None)
     stage("Training on all the documents")
     linear = fit_blended(problem, blend.shares)
     if teacher and blend.outside_share:
