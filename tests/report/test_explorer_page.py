@@ -107,7 +107,7 @@ def test_enter_takes_the_exact_name_and_never_guesses(page, explorer, found):
     page.get_by_role("textbox").fill("refund")
     page.keyboard.press("Enter")
     expect(page.locator(".list h2")).to_have_text("Refund")
-    assert curation.edits[-1]["details"] == {"group": 1, "into": 4}
+    assert curation.history.edits[-1]["details"] == {"group": 1, "into": 4}
 
 
 def test_a_failed_edit_says_so_and_can_be_tried_again(page, explorer, found):

@@ -65,7 +65,7 @@ def test_rows_out_of_range_are_refused(client, row):
 def test_a_request_from_a_page_that_is_out_of_date_is_refused(client):
     stale = client.get("/api/corpus").json()["revision"]
     assert edit(client, "merge", group=0, into=1).status_code == 200
-    for action in ["undo", "redo", "export/csv", "train", "model"]:
+    for action in ["undo", "redo", "export/csv", "train", "model", "clustering", "report"]:
         assert client.post(f"/api/{action}", json={"revision": stale}).status_code == 409
 
 
@@ -95,13 +95,13 @@ def test_a_split_goes_by_the_encoder(tickets, tmp_path):
     explorer = Explorer(docsort.cluster(tickets, 1, encoder=np.eye(2)[halves]), tmp_path / "edits")
     with closing(explorer.curation) as curation:
         curation.split(*curation.outline.groups)
-        assert ami(halves, curation.labelling().groups) > 0.9
+        assert ami(halves, curation.outline.assignments()) > 0.9
 
 
 def test_training_uses_a_named_encoder(tickets, tmp_path, monkeypatch):
     vowels = Encoder("vowels", lambda texts: [[1, *map(text.count, "aeiou")] for text in texts])
     monkeypatch.setattr("docsort.representation.encoder._named_encoder", lambda name: vowels)
-    explorer = Explorer(docsort.cluster(tickets, 3, encoder="vowels"), tmp_path / "edits")
+    explorer = Explorer(docsort.cluster(tickets, 3, encoder="vowels"), tmp_path / "edits", "vowels")
     with closing(explorer.curation) as curation:
         explorer.classifier(curation.labelling()).save(tmp_path / "model")
         assert explorer.review(curation.labelling())["doubts"]

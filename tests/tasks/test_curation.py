@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 import docsort
 from docsort import DocsortError
-from docsort.files.documents import Documents
 from docsort.tasks.curation import Curation
 from docsort.tasks.edits import apply_edit
-from docsort.themes.outline import Outline, Topic, outline_of
+from docsort.themes.outline import Outline, Topic
+from docsort.themes.regrouping import regrouped
 
 TEXTS = ["red apple", "green apple", "ripe pear", "soft pear", "fast car", "slow car", "oak", ""]
 TOPICS = [
@@ -29,6 +29,12 @@ START = Outline({topic.id: topic for topic in TOPICS}, np.array([-3, -3, -4, -4,
 LABELS = ["fruit"] * 4 + ["cars"] * 2 + ["trees", ""]
 
 
+def grouped(texts=TEXTS, start=START):
+    found = regrouped(docsort.cluster(texts, 2).whole, start)
+    found.outline = start
+    return found
+
+
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "texts.edits"
@@ -38,7 +44,7 @@ def path(tmp_path):
 def opened(path):
     with ExitStack() as stack:
         yield lambda texts=TEXTS, start=START: stack.enter_context(
-            closing(Curation(Documents(texts), start, path))
+            closing(Curation(grouped(texts, start), path))
         )
 
 
@@ -47,7 +53,7 @@ def labels(curation):
 
 
 def test_an_outline_keeps_the_groups_and_nests_the_other_levels(found):
-    outline = outline_of(found)
+    outline = found.outline
     np.testing.assert_array_equal(outline.assignments(), found.assignments)
     sizes = outline.sizes()
     assert [(group.name, sizes[group.id]) for group in outline.groups.values()] == [
@@ -85,8 +91,8 @@ def test_a_split_keeps_the_names_that_the_user_gave(opened):
     curation.rename(0, "Food")
     curation.split(0, 2)
     assert curation.outline.topics[0].name == "Food"
-    curation.undo()
-    curation.undo()
+    curation.history.undo()
+    curation.history.undo()
     curation.rename(-4, "Conference")
     curation.split(0, 2)
     assert labels(curation)[2:4] == ["Conference"] * 2
@@ -119,15 +125,20 @@ def test_redo_restores_what_was_undone_until_another_edit(opened):
     curation = opened()
     curation.rename(0, "food")
     curation.merge(1, 2)
-    revision, edited = curation.revision, labels(curation)
-    for step in [curation.undo, curation.undo, curation.redo, curation.redo]:
+    revision, edited = curation.history.revision, labels(curation)
+    for step in [
+        curation.history.undo,
+        curation.history.undo,
+        curation.history.redo,
+        curation.history.redo,
+    ]:
         step()
     curation.close()
     curation = opened()
-    assert (curation.revision, labels(curation)) == (revision, edited)
-    curation.undo()
+    assert (curation.history.revision, labels(curation)) == (revision, edited)
+    curation.history.undo()
     curation.rename(2, "oaks")
-    assert curation.undone == []
+    assert curation.history.undone == []
 
 
 @pytest.mark.parametrize("fate", ["deleted", "emptied", "replaced by a copy"])
@@ -146,7 +157,7 @@ def test_every_edit_is_saved_whatever_became_of_the_file(opened, path, fate):
 
 def test_an_edit_fails_if_its_folder_is_gone(tmp_path):
     (folder := tmp_path / "folder").mkdir()
-    with closing(Curation(Documents(TEXTS), START, folder / "edits")) as curation:
+    with closing(Curation(grouped(), folder / "edits")) as curation:
         curation.rename(0, "food")
         shutil.rmtree(folder)
         with pytest.raises(DocsortError, match="Cannot keep edits"):
@@ -169,6 +180,7 @@ def test_moving_makes_new_groups_and_drops_emptied_ones(opened):
     [
         ("rename", (0, " "), "blank"),
         ("rename", (0, "cars"), "already called"),
+        ("rename", (0, "CARS"), "already called “cars”"),
         ("rename", (9, "x"), "no topic"),
         ("merge", (0, 0), "itself"),
         ("merge", (-3, 1), "no group"),
@@ -184,7 +196,7 @@ def test_moving_makes_new_groups_and_drops_emptied_ones(opened):
 def test_a_refused_edit_changes_nothing(opened, path, action, arguments, message):
     curation = opened()
     with pytest.raises(DocsortError, match=message):
-        getattr(curation, action)(*arguments)
+        getattr(curation.history if action in ("undo", "redo") else curation, action)(*arguments)
     assert labels(curation) == LABELS
     assert not path.exists()
 
@@ -193,13 +205,13 @@ def test_undo_reaches_back_across_restarts(opened):
     curation = opened()
     states = []
     for edit in [("rename", 0, "food"), ("split", 0), ("merge", 1, 2), ("move", [7], 0)]:
-        states.append((curation.revision, curation.outline.to_dict()))
+        states.append((curation.history.revision, curation.outline.to_dict()))
         getattr(curation, edit[0])(*edit[1:])
     for state in reversed(states):
         curation.close()
         curation = opened()
-        curation.undo()
-        assert (curation.revision, curation.outline.to_dict()) == state
+        curation.history.undo()
+        assert (curation.history.revision, curation.outline.to_dict()) == state
 
 
 def test_edits_survive_a_killed_process(opened, path):
@@ -207,11 +219,11 @@ def test_edits_survive_a_killed_process(opened, path):
 import sys
 from pathlib import Path
 from docsort.files.documents import Documents
-from docsort.tasks.curation import Curation
+from docsort.tasks.history import History
 from docsort.themes.outline import Outline
-curation = Curation(Documents({TEXTS}), Outline.from_dict({START.to_dict()}), Path(sys.argv[1]))
+history = History(Path(sys.argv[1]), Documents({TEXTS}), Outline.from_dict({START.to_dict()}))
 for number in range(10**6):
-    curation.rename(2, str(number))
+    history.record("rename", "", topic=2, name=str(number))
     print(number, flush=True)
 """
     with subprocess.Popen([sys.executable, "-c", script, path], stdout=subprocess.PIPE) as child:
@@ -221,21 +233,11 @@ for number in range(10**6):
     assert int(labels(opened())[6]) - int(confirmed[-1]) in (0, 1)
 
 
-@pytest.mark.parametrize("texts", [TEXTS[::-1], [*TEXTS[:-1], "new"], [*TEXTS, "more"]])
-def test_edits_are_never_applied_to_other_documents(opened, texts):
-    curation = opened()
-    curation.move([0], group=1)
-    curation.close()
-    with pytest.raises(DocsortError, match="other documents"):
-        opened(texts)
-    assert labels(opened())[0] == "cars"
-
-
 def test_edits_keep_the_groups_they_began_from(opened, caplog):
     curation = opened()
     curation.rename(1, "motors")
     curation.close()
-    other = outline_of(docsort.cluster(TEXTS, n_clusters=2))
+    other = docsort.cluster(TEXTS, n_clusters=2).outline
     assert labels(opened(start=other)) == labels(curation)
     assert "saved groups are shown" in caplog.text
 

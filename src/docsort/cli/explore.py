@@ -2,7 +2,7 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
@@ -19,6 +19,9 @@ def explore(
     label: options.Label = None,
     n_clusters: options.NClusters = None,
     method: Annotated[str, Option(help="How to cluster, as for docsort cluster.")] = "auto",
+    fresh: Annotated[
+        bool, Option("--fresh", help="Cluster an exported table again, and not show its groups.")
+    ] = False,
     header: options.Header = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
@@ -50,8 +53,7 @@ def explore(
     from docsort.server.browser import open_privately
     from docsort.server.explorer import explorer_app
     from docsort.server.run import address_of, listen, run
-    from docsort.tasks.cluster import cluster
-    from docsort.tasks.explorer import Explorer
+    from docsort.tasks.explore import open_explorer
     from docsort.threads import use_threads
 
     edits = edits or _edits_beside(source)
@@ -76,18 +78,19 @@ def explore(
                 check_output(edits, [source, links])
             except DocsortError as error:
                 raise DocsortError(f"{error} Choose where edits are saved with --edits.") from None
-            shared: dict[str, Any] = {"stop_words": stop_words or (), "seed": seed}
-            found = cluster(
+            explorer = open_explorer(
                 documents,
+                edits,
                 n_clusters,
                 method,
-                encoder=encoder,
+                encoder,
+                fresh=fresh,
                 links=links,
-                keep_boilerplate=keep_boilerplate,
                 language=language,
-                **shared,
+                stop_words=stop_words or (),
+                keep_boilerplate=keep_boilerplate,
+                seed=seed,
             )
-            explorer = Explorer(found, edits, **shared)
             app = explorer_app(explorer, access, jobs)
         address = access.link(address_of(listener))
         print_line(f"Exploring at {address}\nEdits are saved in {edits}. Ctrl-C stops it.")

@@ -15,6 +15,7 @@ TEXT_NAMES = ("text", "teks", "body", "content", "contents", "document", "isi")
 _TITLE_NAMES = ("title", "subject", "headline", "judul")
 _ID_NAMES = ("id", "_id", "doc_id", "docid", "document_id", "docno")
 USUAL_NAMES = (*TEXT_NAMES, *_TITLE_NAMES, *_ID_NAMES)
+_GROUP_NAMES = ("cluster_label", "subgroup_label", "theme_label")  # In a table that docsort wrote.
 _SAMPLE_ROWS = 1000
 _CLEAR_LEAD = 2  # the evident column has this many times the words of the next
 
@@ -97,6 +98,7 @@ def choose_columns(
     title, id, label = (None if name is None else exact(name) for name in (title, id, label))
     fields = _fields(table)
     free = [name for name in fields if name not in (*texts, title, id, label, *ignored)]
+    free = [name for name in free if name_key(name) not in _GROUP_NAMES] or free
     export = _export_of(fields)
     guessed_id = None if id else _first_named(free, (*_ID_NAMES, export.id))
     guesses = {"text": None, "title": None, "id": guessed_id}

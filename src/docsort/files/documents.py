@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from numbers import Number
 from typing import TYPE_CHECKING, Any
 
@@ -91,6 +92,12 @@ class Documents(Sequence[str]):
             source=self.source,
             aliases=self.aliases,
         )
+
+    def without(self, columns: Iterable[str]) -> "Documents":
+        """The same documents, with these columns gone from their table."""
+        others = copy(self)
+        others._table = self.table.drop(columns)
+        return others
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from fastapi import FastAPI, HTTPException
@@ -13,18 +13,18 @@ from starlette.responses import HTMLResponse, Response
 from docsort.files.write import write_table
 from docsort.report.excerpts import excerpt
 from docsort.report.page import page_html
+from docsort.report.write import write_report
 from docsort.server.access import Access
 from docsort.server.bodies import Body
 from docsort.server.guard import protect
 from docsort.server.limits import Limits
 from docsort.server.queues import Queue, Queues
-from docsort.tasks.curation import Curation
+from docsort.tasks.curation import Curation, Labelling
 from docsort.tasks.explorer import Explorer
 from docsort.themes.page_data import places_data, summary_data, topics_data
 
 _EXCERPT_LENGTH, _READING_LENGTH = 500, 200_000
 
-Result = TypeVar("Result")
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Query = Annotated[str, Field(max_length=500)]
 
@@ -79,16 +79,16 @@ def explorer_app(explorer: Explorer, access: Access, n_jobs: int | None = None) 
 
 
 def _add_browsing(app: FastAPI, explorer: Explorer, queues: Queues) -> None:
-    found, documents = explorer.found, explorer.found.documents
+    curation, documents = explorer.curation, explorer.found.documents
+    found = explorer.found if curation.began_as_found else curation.clustering()
     fixed = {
-        **summary_data(found, explorer.outline_found),
+        **summary_data(found, found.outline),
         **places_data(found, np.arange(len(documents))),
         "live": True,
-        "first_new_id": explorer.curation.start.next_id,
+        "first_new_id": curation.history.start.next_id,
+        "new_rows": curation.new_rows,
         "sampling": [],
     }
-    if explorer.curation.start is not explorer.outline_found:
-        fixed |= {"dendrogram": [], "quality": []}  # They describe groups that are not shown.
     fixed["notices"] += explorer.notices
 
     @app.get("/")
@@ -153,55 +153,71 @@ def _add_editing(app: FastAPI, explorer: Explorer, queues: Queues) -> None:
 
     @app.post("/api/undo")
     async def undo(body: Change) -> Response:
-        return await change(curation.undo, body)
+        return await change(curation.history.undo, body)
 
     @app.post("/api/redo")
     async def redo(body: Change) -> Response:
-        return await change(curation.redo, body)
+        return await change(curation.history.redo, body)
 
 
 def _add_results(app: FastAPI, explorer: Explorer, queues: Queues) -> None:
     curation = explorer.curation
 
-    async def as_shown(take: Callable[[], Result], body: Change) -> Result:
-        def work() -> Result:
+    async def as_shown(body: Change) -> Labelling:
+        def work() -> Labelling:
             _check_current(curation, body)
-            return take()
+            return curation.labelling()
 
         return await queues.medium.run(work)
 
     @app.post("/api/export/{format}")
     async def export(format: Literal["csv", "xlsx", "jsonl", "parquet"], body: Change) -> Response:
-        table = await as_shown(curation.table, body)
-        return await _download(queues.heavy, f"groups.{format}", lambda to: write_table(table, to))
+        labelling = await as_shown(body)
+        return await _download(
+            queues.heavy, f"groups.{format}", lambda to: write_table(curation.table(labelling), to)
+        )
+
+    @app.post("/api/clustering")
+    async def clustering(body: Change) -> Response:
+        labelling = await as_shown(body)
+        return await _download(
+            queues.heavy, "groups.model", lambda to: curation.clustering(labelling).save(to)
+        )
+
+    @app.post("/api/report")
+    async def report(body: Change) -> Response:
+        labelling = await as_shown(body)
+        return await _download(
+            queues.heavy, "groups.html", lambda to: write_report(curation.clustering(labelling), to)
+        )
 
     @app.post("/api/train")
     async def train(body: Change) -> Response:
-        labelling = await as_shown(curation.labelling, body)
+        labelling = await as_shown(body)
         return await queues.heavy.answer(lambda: explorer.review(labelling))
 
     @app.post("/api/model")
     async def model(body: Change) -> Response:
-        labelling = await as_shown(curation.labelling, body)
+        labelling = await as_shown(body)
         return await _download(
             queues.heavy, "groups.model", lambda to: explorer.classifier(labelling).save(to)
         )
 
 
 def _check_current(curation: Curation, body: Change) -> None:
-    if body.revision != curation.revision:
+    if body.revision != curation.history.revision:
         raise HTTPException(409, "The groups have changed since this page last showed them.")
 
 
 def _state(explorer: Explorer) -> dict[str, Any]:
-    curation = explorer.curation
+    curation, history = explorer.curation, explorer.curation.history
     return {
         **topics_data(curation.outline, np.arange(len(curation.documents))),
-        "origin": curation.origin,
-        "revision": curation.revision,
+        "origin": history.origin,
+        "revision": history.revision,
         "versions": curation.versions,
-        "last_edit": curation.edits[-1]["summary"] if curation.edits else None,
-        "last_undone": curation.undone[-1]["summary"] if curation.undone else None,
+        "last_edit": history.edits[-1]["summary"] if history.edits else None,
+        "last_undone": history.undone[-1]["summary"] if history.undone else None,
         "checked": sorted(curation.checked),
     }
 

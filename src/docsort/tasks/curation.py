@@ -1,10 +1,7 @@
 """Correct a clustering by hand: rename, merge, split, move, undo and redo, each saved at once."""
 
-import hashlib
-import json
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import replace
-from functools import reduce
 from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,98 +9,125 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from docsort.classification.labels import label_key
 from docsort.errors import DocsortError, check_count
-from docsort.files.documents import Documents
 from docsort.files.write import with_results
 from docsort.progress import counted, notice
+from docsort.tasks.arrivals import guides_of
 from docsort.tasks.cluster import cluster
-from docsort.tasks.edits import Edit, apply_edit
-from docsort.tasks.journal import Journal
-from docsort.text.tokenizer import utf8
-from docsort.themes.outline import NO_GROUP, Outline, Topic
+from docsort.tasks.history import History
+from docsort.themes.clustering import Clustering
+from docsort.themes.columns import LABEL, NEW_ROW, explorer_columns
+from docsort.themes.exported import Exported
+from docsort.themes.groups import NO_GROUP
+from docsort.themes.outline import Outline, Topic
+from docsort.themes.regrouping import regrouped
 
 
 class Labelling(NamedTuple):
-    """The groups at one revision: each document's, and the documents that the user has checked."""
+    """The groups at one revision, and the rows that the user has checked."""
 
     revision: str
-    groups: np.ndarray
-    names: dict[int, str]
+    outline: Outline
     checked: set[int]
     versions: dict[int, str]
 
     @property
     def labels(self) -> list[str]:
-        return [self.names.get(group, "") for group in self.groups.tolist()]
+        return self.outline.labels("group")
 
 
 class Curation:
-    """An outline and the edits made to it. Make edits from one thread at a time.
+    """A clustering and the edits made to it, by row. Make edits from one thread at a time.
 
-    The file at `path` holds the starting groups and a fingerprint of the documents beside the
-    edits, so edits are only ever replayed on what they were made on. Splits also go by an
-    encoder's `vectors`, one a document.
+    If the file at `path` has edits, they and the groups that they began from take its place.
+    exported: the table that the clustering's groups were read from.
     """
 
     def __init__(
-        self,
-        documents: Documents,
-        start: Outline,
-        path: Path,
-        vectors: np.ndarray | None = None,
-        **split_options: Any,
-    ):
-        self.documents = documents
-        self._vectors, self._split_options = vectors, split_options
-        self._journal = Journal(path)
-        self._header = {"documents": _fingerprint(documents), "start": start.to_dict()}
-        self.start, self.edits = start, list[Edit]()
-        self.undone: list[Edit] = []  # The last of these is redone first.
+        self, found: Clustering, path: Path, exported: Exported | None = None, **split_options: Any
+    ) -> None:
+        self.found, self.documents, self._split_options = found, found.documents, split_options
+        labels = exported and exported.labels
+        self.history = history = History(path, found.documents, found.outline, labels)
+        self._latest: tuple[str, Clustering] | None = None
         try:
-            if saved := self._journal.read():
-                self._resume(saved[0], saved[1:])
-            self.outline = reduce(apply_edit, self.edits, self.start)
+            unsorted = (
+                exported.unsorted if exported and not history.is_resumed else history.unsorted
+            )
+            if unsorted:
+                self._place(unsorted)
+            if labels and history.labels:
+                self._take_labels(labels, history.labels)
+            history.remember(labels)
         except BaseException:
             self.close()
             raise
-        self.origin = _digest(self._header)
-
-    def _resume(self, header: dict[str, Any], edits: list[Edit]) -> None:
-        path = self._journal.path
-        if header["documents"] != self._header["documents"]:
-            raise DocsortError(
-                f"The edits in {path} were made on other documents: the file or the choice of "
-                "text columns has changed. Go back to those to carry on, or start afresh by "
-                "naming another file with --edits."
-            )
-        notice(f"Carrying on from {counted(len(edits), 'edit')} in {path}.")
-        if header != self._header:
+        self.new_rows = history.rows_of(history.new)
+        start = history.start.take(history.numbers)
+        self.began_as_found = start.to_dict() == found.outline.to_dict()
+        if not (self.began_as_found or unsorted or (labels and history.labels)):
             notice(
                 "Those edits began from other groups than this run found, so the saved groups are "
                 "shown. To start from the new ones, name another file with --edits."
             )
-            self._header, self.start = header, Outline.from_dict(header["start"])
-        self.edits = edits
+
+    def _place(self, rows: list[int]) -> None:
+        """Sort new rows by what the others' groups, as corrected, have in common."""
+        placed = regrouped(self.found.whole, self.outline, self.checked, unsorted=rows)
+        self.history.admit(np.array(rows), guides_of(placed, np.array(rows)))
+        notice(
+            f"Placed {counted(len(rows), 'new document')} in these groups. "
+            f"The page marks them as new, and so does the export's column {NEW_ROW}."
+        )
+
+    def _take_labels(self, labels: list[str], remembered: list[str]) -> None:
+        """Make edits of the labels that were changed in the table since it was last opened."""
+        key_of = {label: label_key(label) for label in {*labels, *remembered}}
+        before = [key_of[remembered[number]] for number in self.history.numbers.tolist()]
+        changed = defaultdict(list)
+        for row, label in enumerate(labels):
+            if label and key_of[label] != before[row]:
+                changed[key_of[label]].append(row)
+        groups, n_edits = self.outline.assignments(), len(self.history.edits)
+        for key, rows in sorted(changed.items()):
+            # A label may stand for a group that has since been renamed here, or merged.
+            now, present = self.outline.assignments(), self.outline.groups
+            named = [id for id, group in present.items() if label_key(group.name) == key]
+            fellows = Counter(
+                int(groups[row])
+                for row, old in enumerate(before)
+                if old == key == key_of[labels[row]]
+            )
+            known = [*named, *(id for id, _ in fellows.most_common() if id in present)]
+            if known and (moved := [row for row in rows if now[row] != known[0]]):
+                self.move(moved, known[0])
+            elif not known and now[rows[0]] in present and _is_all_of_one(now, rows):
+                self.rename(int(now[rows[0]]), labels[rows[0]])
+            elif not known:
+                self.move(rows, name=labels[rows[0]])
+        if n_made := len(self.history.edits) - n_edits:
+            notice(f"Made {counted(n_made, 'edit')} from the cells of {LABEL} that have changed.")
 
     def close(self) -> None:
-        self._journal.close()
+        self.history.close()
 
     @property
-    def revision(self) -> str:
-        """Names the present state: equal revisions mean the same documents, start and edits."""
-        return self.edits[-1]["revision"] if self.edits else self.origin
+    def outline(self) -> Outline:
+        return self.history.outline.take(self.history.numbers)
 
     @property
     def checked(self) -> set[int]:
-        """The documents whose group the user has chosen or confirmed."""
-        return {row for edit in self.edits for row in edit["details"].get("rows", ())}
+        """The rows whose group the user has chosen or confirmed."""
+        return set(self.history.rows_of(self.history.checked))
 
     @property
     def versions(self) -> dict[int, str]:
         """For each group, the revision that gave it its meaning: its making, split or merge."""
-        versions = dict.fromkeys(self.start.groups, self.origin)
-        new_ids = count(self.start.next_id)
-        for edit in self.edits:
+        history = self.history
+        versions = dict.fromkeys(history.start.groups, history.origin)
+        new_ids = count(history.start.next_id)
+        for edit in history.edits:
             details = edit["details"]
             match edit["action"]:
                 case "merge":
@@ -115,29 +139,38 @@ class Curation:
                 case _:
                     changed = []
             versions |= dict.fromkeys(changed, edit["revision"])
-        return {group: versions[group] for group in self.outline.groups}
+        return {group: versions[group] for group in history.outline.groups}
 
     def rename(self, topic: int, name: str) -> None:
         if topic not in self.outline.topics:
             raise DocsortError(f"There is no topic {topic}.")
         old = self.outline.topics[topic]
         name = _tidy(name, self._names() - {old.name} if old.kind == "group" else ())
-        self._record("rename", f"Renamed “{old.name}” to “{name}”", topic=topic, name=name)
+        self.history.record("rename", f"Renamed “{old.name}” to “{name}”", topic=topic, name=name)
 
     def merge(self, group: int, into: int) -> None:
         summary = f"Merged “{self._group(group).name}” into “{self._group(into).name}”"
         if group == into:
             raise DocsortError("A group cannot be merged with itself.")
-        self._record("merge", summary, group=group, into=into)
+        self.history.record("merge", summary, group=group, into=into)
 
     def split(self, group: int, n_clusters: int = 2) -> None:
         """Cluster a group's documents by themselves, and put the parts in its place."""
         check_count("n_clusters", n_clusters, minimum=2)
         name = self._group(group).name
         rows = np.flatnonzero(self.outline.assignments() == group)
-        texts = [self.documents.texts[row] for row in rows]
-        vectors = None if self._vectors is None else self._vectors[rows]
-        found = cluster(texts, n_clusters, encoder=vectors, **self._split_options)
+        if len(rows) < 2:
+            raise DocsortError(
+                f"“{name}” cannot be split: it has {counted(len(rows), 'document')}."
+            )
+        # The texts are cleaned and encoded already, and by what the whole corpus showed.
+        sample, numbers = self.found.whole.sample, self.history.numbers
+        texts = [sample.distinct.texts[at] for at in sample.text_of[rows].tolist()]
+        vectors = None if sample.encoded is None else sample.encoded[sample.rows[rows]]
+        if vectors is not None:
+            vectors[sample.rows[rows] < 0] = 0
+        options = self._split_options | {"language": self.found.language, "keep_boilerplate": True}
+        found = cluster(texts, n_clusters, encoder=vectors, **options)
         if len(found.clusters) < 2:
             raise DocsortError(f"“{name}” cannot be split: its documents have the same words.")
         largest_first = sorted(found.clusters, key=lambda part: -part.size)
@@ -148,9 +181,12 @@ class Curation:
         for at, part in enumerate(largest_first):
             reserved = {other for place, other in inherited.items() if place != at}
             taken.add(label := _unused(inherited.get(at, part.label), taken | reserved))
-            parts.append({"name": label, "terms": list(part.terms), "rows": members[at].tolist()})
-        parts[0]["rows"] += rows[found.assignments == NO_GROUP].tolist()
-        self._record("split", f"Split “{name}” into {len(parts)}", group=group, parts=parts)
+            own = numbers[members[at]].tolist()
+            parts.append({"name": label, "terms": list(part.terms), "rows": own})
+        parts[0]["rows"] += numbers[rows[found.assignments == NO_GROUP]].tolist()
+        ever = np.flatnonzero(self.history.outline.assignments() == group)
+        absent, summary = np.setdiff1d(ever, numbers).tolist(), f"Split “{name}” into {len(parts)}"
+        self.history.record("split", summary, group=group, parts=parts, absent=absent)
 
     def _inherited_names(self, group: int, parts: list[np.ndarray]) -> dict[int, str]:
         """The user's names that outlive a split, by part.
@@ -158,10 +194,10 @@ class Curation:
         The group's goes to the largest part, and a subgroup's to a part that is mostly the same.
         """
         outline, sizes = self.outline, self.outline.sizes()
-        given = {edit["details"].get("name") for edit in self.edits}
+        given = {edit["details"].get("name") for edit in self.history.edits}
         names = {0: outline.topics[group].name} if outline.topics[group].name in given else {}
         for at, rows in enumerate(parts):
-            for topic, shared in replace(outline, homes=outline.homes[rows]).sizes().items():
+            for topic, shared in outline.take(rows).sizes().items():
                 below = outline.topics[topic]
                 is_same = 2 * shared > max(len(rows), sizes[topic])
                 if is_same and below.kind == "subgroup" and below.name in given:
@@ -173,49 +209,35 @@ class Curation:
         rows = sorted({int(row) for row in rows})
         if not rows or rows[0] < 0 or rows[-1] >= len(self.documents):
             raise DocsortError(f"Choose documents numbered 0 to {len(self.documents) - 1}.")
-        some = counted(len(rows), "document")
+        some, numbers = counted(len(rows), "document"), self.history.numbers[rows].tolist()
         if group is not None and name is None:
             summary = f"Put {some} in “{self._group(group).name}”"
-            self._record("move", summary, rows=rows, group=group)
+            self.history.record("move", summary, rows=numbers, group=group)
         elif name is not None and group is None:
             name = _tidy(name, self._names())
-            self._record("gather", f"Put {some} in the new group “{name}”", rows=rows, name=name)
+            summary = f"Put {some} in the new group “{name}”"
+            self.history.record("gather", summary, rows=numbers, name=name)
         else:
             raise DocsortError("Give either a group to move to, or a name for a new one.")
 
-    def undo(self) -> None:
-        if not self.edits:
-            raise DocsortError("There is nothing to undo.")
-        *edits, last = self.edits
-        self._save(edits, reduce(apply_edit, edits, self.start))
-        self.undone.append(last)
-
-    def redo(self) -> None:
-        if not self.undone:
-            raise DocsortError("There is nothing to redo.")
-        self._save([*self.edits, self.undone[-1]], apply_edit(self.outline, self.undone[-1]))
-        self.undone.pop()
-
     def labelling(self) -> Labelling:
-        names = {group.id: group.name for group in self.outline.groups.values()}
-        return Labelling(
-            self.revision, self.outline.assignments(), names, self.checked, self.versions
-        )
+        return Labelling(self.history.revision, self.outline, self.checked, self.versions)
 
-    def table(self) -> pl.DataFrame:
-        """The input with `cluster` and `cluster_label`, as `docsort cluster -o` writes them.
+    def clustering(self, labelling: Labelling | None = None) -> Clustering:
+        """The groups as they stand, or stood, with a model that sorts new documents into them."""
+        now = labelling or self.labelling()
+        if self.began_as_found and now.revision == self.history.origin:
+            return self.found
+        if (latest := self._latest) is None or latest[0] != now.revision:
+            latest = now.revision, regrouped(self.found.whole, now.outline, now.checked)
+            self._latest = latest
+        return latest[1]
 
-        Where the outline has subgroups or broad themes, their names follow.
-        """
-        now = self.labelling()
-        kinds = {topic.kind for topic in self.outline.topics.values()}
-        levels = {
-            f"{kind}_label": self.outline.labels(kind)
-            for kind in ("subgroup", "theme")
-            if kind in kinds
-        }
-        table = self.documents.table
-        return with_results(table, cluster=now.groups, cluster_label=now.labels, **levels)
+    def table(self, labelling: Labelling | None = None) -> pl.DataFrame:
+        """The table that `docsort cluster -o` writes, with the other levels and the new rows."""
+        found = self.clustering(labelling)
+        is_new = np.isin(np.arange(len(self.documents)), self.new_rows)
+        return with_results(found.to_frame(), **explorer_columns(found.outline, is_new))
 
     def _group(self, group: int) -> Topic:
         if group not in self.outline.groups:
@@ -225,41 +247,22 @@ class Curation:
     def _names(self) -> set[str]:
         return {group.name for group in self.outline.groups.values()}
 
-    def _record(self, action: str, summary: str, **details: Any) -> None:
-        edit: Edit = {"action": action, "summary": summary, "details": details}
-        edit["revision"] = _digest([self.revision, edit])
-        self._save([*self.edits, edit], apply_edit(self.outline, edit))
-        self.undone.clear()
-
-    def _save(self, edits: list[Edit], outline: Outline) -> None:
-        """A change takes effect only once it is on disk."""
-        self._journal.save([self._header, *edits] if edits else [])
-        self.edits, self.outline = edits, outline
-
 
 def _tidy(name: str, taken: Collection[str]) -> str:
     """Group names become class labels, so each must be present and unlike the others."""
     name = " ".join(name.split())
     if not name:
         raise DocsortError("A name cannot be blank.")
-    if name in taken:
-        raise DocsortError(f"A group is already called “{name}”. Merge them, or pick another name.")
+    if (same := {label_key(other): other for other in taken}.get(label_key(name))) is not None:
+        raise DocsortError(f"A group is already called “{same}”. Merge them, or pick another name.")
     return name
 
 
 def _unused(name: str, taken: Collection[str]) -> str:
-    numbered = (f"{name} ({number})" for number in count(2))
-    return next(other for other in numbered if other not in taken) if name in taken else name
+    keys = set(map(label_key, taken))
+    names = (f"{name} ({number})" if number > 1 else name for number in count(1))
+    return next(other for other in names if label_key(other) not in keys)
 
 
-def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
-
-
-def _fingerprint(documents: Documents) -> str:
-    """A hash of the texts, in order."""
-    digest = hashlib.sha256()
-    for text in documents.texts:
-        # The byte that ends each text never occurs in UTF-8.
-        digest.update(utf8(text) + b"\xff")
-    return digest.hexdigest()
+def _is_all_of_one(groups: np.ndarray, rows: list[int]) -> bool:
+    return np.flatnonzero(groups == groups[rows[0]]).tolist() == rows

@@ -8,6 +8,8 @@ import numpy as np
 
 from docsort.errors import DocsortError
 from docsort.progress import collect_notices
+from docsort.representation.encoder import load_encoder
+from docsort.representation.meaning import AUTO, NO_ENCODER, is_choice
 from docsort.tasks.classifier import Classifier
 from docsort.tasks.cluster_results import OTHER
 from docsort.tasks.curation import Curation, Labelling
@@ -16,27 +18,36 @@ from docsort.tasks.search import SearchIndex, ranked
 from docsort.tasks.train import train
 from docsort.text.matching import Matcher
 from docsort.themes.clustering import Clustering
-from docsort.themes.outline import NO_GROUP, outline_of
+from docsort.themes.exported import Exported
+from docsort.themes.groups import NO_GROUP
 
 _THEMED_HITS, _SIMILAR, _DOUBTS, _FOLDS = 500, 10, 1000, 3
 
 
 class Explorer:
-    """A clustering with its search index and its edits, which are kept in the file `edits`."""
+    """A clustering with its search index and its edits, which are kept in the file `edits`.
+
+    encoder: what the user asked for, which classifiers then use as `train` does.
+    exported: the table that the groups were read from.
+    """
 
     def __init__(
-        self, found: Clustering, edits: Path, stop_words: Sequence[str] = (), seed: int = 0
+        self,
+        found: Clustering,
+        edits: Path,
+        encoder: Any = "auto",
+        stop_words: Sequence[str] = (),
+        seed: int = 0,
+        exported: Exported | None = None,
     ) -> None:
         self.found = found
-        self.outline_found = outline_of(found)
-        shared: dict[str, Any] = {"language": found.language, "seed": seed}
-        # Only a named encoder can be found again by a saved classifier.
-        self._options: dict[str, Any] = shared | {"encoder": found.encoder}
-        vectors = found.encoded
+        self._training: dict[str, Any] = {
+            "language": found.language,
+            "seed": seed,
+            "encoder": _encoder_for_training(encoder),
+        }
         with collect_notices() as self.notices:
-            self.curation = Curation(
-                found.documents, self.outline_found, edits, vectors, stop_words=stop_words, **shared
-            )
+            self.curation = Curation(found, edits, exported, stop_words=stop_words, seed=seed)
         self._index = SearchIndex(found.documents, found.language)
         self._matcher = Matcher(found.documents.texts, found.language)
 
@@ -87,7 +98,7 @@ class Explorer:
         return related
 
     def classifier(self, labelling: Labelling) -> Classifier:
-        return train(self.found.documents.texts, labelling.labels, **self._options)
+        return train(self.found.documents.texts, _classes(labelling), **self._training)
 
     def review(self, labelling: Labelling) -> dict[str, Any]:
         """The documents not yet checked that a classifier is least certain of.
@@ -95,8 +106,10 @@ class Explorer:
         Each is judged by a model that did not see it, since a model is sure of its own examples.
         """
         texts = self.found.documents.texts
-        judged = cross_validate(texts, labelling.labels, folds=_FOLDS, **self._options)
-        group_named: dict[Any, int] = {name: group for group, name in labelling.names.items()}
+        judged = cross_validate(texts, _classes(labelling), folds=_FOLDS, **self._training)
+        group_named: dict[Any, int] = {
+            group.name: id for id, group in labelling.outline.groups.items()
+        }
         unchecked = np.flatnonzero(~np.isin(judged.rows, list(labelling.checked)))
         doubts = [
             {
@@ -113,3 +126,17 @@ class Explorer:
             "doubts": doubts,
             "notices": judged.notices,
         }
+
+
+def _classes(labelling: Labelling) -> list[str | None]:
+    """Documents in no group are learned from as unlabelled text."""
+    return [label or None for label in labelling.labels]
+
+
+def _encoder_for_training(encoder: Any) -> Any:
+    if is_choice(encoder, AUTO):
+        return AUTO
+    if encoder is None or is_choice(encoder, NO_ENCODER):
+        return None
+    # Only a named encoder can be found again by a saved classifier.
+    return load_encoder(encoder).name

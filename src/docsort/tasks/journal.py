@@ -12,7 +12,7 @@ from typing import Any
 from docsort.errors import DocsortError
 
 _APPLICATION_ID = int.from_bytes(b"dsrt")
-_FORMAT = 1
+_FORMAT = 2  # Version 1 differs only in its first entry, which `History` migrates.
 
 
 class Journal:
@@ -44,6 +44,7 @@ class Journal:
             database.execute("DELETE FROM entries WHERE position >= ?", [kept])
             rows = enumerate(map(json.dumps, entries[kept:]), kept)
             database.executemany("INSERT INTO entries VALUES (?, ?)", rows)
+            database.execute(f"PRAGMA user_version = {_FORMAT}")
         self._entries = entries
 
     def close(self) -> None:
@@ -84,7 +85,7 @@ class Journal:
             database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             database.execute(f"PRAGMA user_version = {_FORMAT}")
         marks = database.execute("SELECT * FROM pragma_application_id, pragma_user_version")
-        if marks.fetchone() != (_APPLICATION_ID, _FORMAT):
+        if marks.fetchone() not in [(_APPLICATION_ID, 1), (_APPLICATION_ID, _FORMAT)]:
             raise sqlite3.DatabaseError("it is not an edits file that this docsort can read")
 
 

@@ -12,14 +12,16 @@ def branches_of(linkage: np.ndarray, leaves: np.ndarray, outline: Outline) -> li
     """The tree down to the outline's narrowest topics, children first and the root last.
 
     leaves: each document's leaf of `linkage`. A branch that is a topic carries its id and name.
+    There are no branches if the topics are not the tree's, as after a person's edits.
     """
-    placed = np.flatnonzero(outline.homes != NO_GROUP)
+    placed = np.flatnonzero((outline.homes != NO_GROUP) & (leaves != NO_GROUP))
     homes, first = np.unique(outline.homes[placed], return_index=True)
-    if len(homes) < 2:
+    if not 2 <= len(homes) <= len(linkage) + 1:
         return []
-    home_of_tip = dict(
-        zip(cut_tree(linkage, len(homes))[leaves[placed[first]]], homes, strict=True)
-    )
+    tip_of = cut_tree(linkage, len(homes))[leaves[placed]]
+    home_of_tip = dict(zip(tip_of[first], homes, strict=True))
+    if len(home_of_tip) < len(homes):
+        return []
     sizes = outline.sizes()
 
     def branch(home: int, size: int, name: str, **more: Any) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from docsort.themes.groups import NO_GROUP, Cluster, Group
 from docsort.themes.hierarchy import Hierarchy
 from docsort.themes.model import Assigned, ClusterModel, Placement
 from docsort.themes.naming import largest_first, named_clusters
+from docsort.themes.outline import Outline, outline_of_levels
 from docsort.themes.sample import apply_sample
 from docsort.threads import use_threads
 
@@ -130,19 +131,19 @@ class Clustering:
     @cached_property
     def vectors(self) -> np.ndarray:
         """A dense row of length 1 for each document; zeros for one with no words."""
-        with use_threads(self._whole.n_jobs):
-            return self._whole.sample.per_document(self._whole.vectors, 0)
+        with use_threads(self.whole.n_jobs):
+            return self.whole.sample.per_document(self.whole.vectors, 0)
 
     @property
     def encoded(self) -> np.ndarray | None:
         """The encoder's vector for each document, or an estimate of it, if one was used."""
-        if self._origin.fit.sample.encoded is None or (rows := self._whole.sample.encoded) is None:
+        if self._origin.fit.sample.encoded is None or (rows := self.whole.sample.encoded) is None:
             return None
-        return self._whole.sample.per_document(rows, 0)
+        return self.whole.sample.per_document(rows, 0)
 
     def neighbours(self, document: int, n: int = 10) -> tuple[np.ndarray, np.ndarray]:
         """The positions and similarities of the documents most like one, best first."""
-        sample, vectors = self._whole.sample, self._whole.vectors
+        sample, vectors = self.whole.sample, self.whole.vectors
         row, tfidf = sample.rows[document], sample.features.tfidf
         by_row = times(tfidf, tfidf[row].toarray().T) + times(vectors, vectors[[row]].T)
         scores = sample.per_document(by_row[:, 0] / 2, 0)
@@ -205,6 +206,13 @@ class Clustering:
                 levels[-1]._hang_below(self)
             self._levels = levels
         return self._levels
+
+    @cached_property
+    def outline(self) -> Outline:
+        """The levels as one tree of topics, and each document's narrowest topic."""
+        levels = self.levels()
+        parts = [(level.clusters, level.assignments) for level in levels]
+        return outline_of_levels(parts, levels.index(self))
 
     def _cut(
         self,
@@ -346,7 +354,7 @@ class Clustering:
         return self.origin
 
     @cached_property
-    def _whole(self) -> Fit:
+    def whole(self) -> Fit:
         """A fit whose sample is every document."""
         if (fit := self._origin.fit).is_whole:
             return fit

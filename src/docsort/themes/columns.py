@@ -5,7 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from docsort.themes.outline import Outline
+
 _DECIMALS = 4
+ID, LABEL, NEW_ROW = "cluster", "cluster_label", "new_row"
+LEVELS = {"subgroup": "subgroup_label", "theme": "theme_label"}
+# What an exported table has that is not the input's, and that the next export writes afresh.
+EXPORTED = (ID, LABEL, "strength", *LEVELS.values(), NEW_ROW)
 
 
 def result_columns(
@@ -16,9 +22,16 @@ def result_columns(
 
     ids = pl.Series(assignments, dtype=pl.Int64)
     columns = {
-        "cluster": ids,
-        "cluster_label": ids.replace_strict(dict(names), default="", return_dtype=pl.String),
+        ID: ids,
+        LABEL: ids.replace_strict(dict(names), default="", return_dtype=pl.String),
         "strength": None if strengths is None else strengths.astype(float).round(_DECIMALS),
         **others,
     }
     return {name: values for name, values in columns.items() if values is not None}
+
+
+def explorer_columns(outline: Outline, is_new: np.ndarray) -> dict[str, Any]:
+    """What the explorer's export has besides: the other levels' names, and which rows are new."""
+    kinds = {topic.kind for topic in outline.topics.values()}
+    levels = {name: outline.labels(kind) for kind, name in LEVELS.items() if kind in kinds}
+    return levels | ({NEW_ROW: is_new} if is_new.any() else {})

@@ -1,14 +1,14 @@
 """A result as one tree of topics: broad themes, the groups themselves, and subgroups."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from typing import Any, Literal
 
 import numpy as np
 
-from docsort.themes.clustering import Clustering
-from docsort.themes.groups import NO_GROUP
+from docsort.themes.groups import NO_GROUP, Cluster
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Topic:
     parent: int | None = None
     terms: list[str] = field(default_factory=list)
     typical: list[int] = field(default_factory=list)
+    is_new: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,15 @@ class Outline:
                 sizes[topic] += size
         return sizes
 
-    def without_empty_topics(self) -> "Outline":
-        sizes = self.sizes()
-        return replace(self, topics={id: topic for id, topic in self.topics.items() if sizes[id]})
+    def take(self, documents: np.ndarray) -> "Outline":
+        """The same topics, with only these documents and in this order."""
+        places = np.full(len(self.homes), -1)
+        places[documents] = np.arange(len(documents))
+        topics = {
+            id: replace(topic, typical=[at for at in places[topic.typical].tolist() if at >= 0])
+            for id, topic in self.topics.items()
+        }
+        return Outline(topics, self.homes[documents], self.next_id)
 
     def to_dict(self) -> dict[str, Any]:
         topics = [asdict(topic) for topic in self.topics.values()]
@@ -84,25 +91,26 @@ class Outline:
         return cls(topics, np.array(saved["homes"], np.int64), saved["next_id"])
 
 
-def outline_of(found: Clustering) -> Outline:
-    """Every level of a result in one tree, less the themes and subgroups that divide nothing."""
-    levels: list[Clustering] = found.levels()
-    chosen = levels.index(found)
+def outline_of_levels(levels: Sequence[tuple[list[Cluster], np.ndarray]], chosen: int) -> Outline:
+    """One tree, less the themes and subgroups that divide nothing.
+
+    levels: each level's clusters and assignments, broadest first. The `chosen` one has the groups.
+    """
     topics: dict[int, Topic] = {}
-    homes = np.full(len(found.documents), NO_GROUP)
+    homes = np.full(len(levels[chosen][1]), NO_GROUP)
     spare_ids = count(-2, -1)
     above: dict[int | None, int | None] = {}  # the level above: cluster id to nearest topic
 
-    for depth, level in enumerate(levels):
-        siblings = Counter(cluster.parent for cluster in level.clusters)
-        below = levels[depth + 1].clusters if depth < chosen else []
+    for depth, (clusters, assignments) in enumerate(levels):
+        siblings = Counter(cluster.parent for cluster in clusters)
+        below = levels[depth + 1][0] if depth < chosen else []
         children = Counter(cluster.parent for cluster in below)
         nearest: dict[int | None, int | None] = {}
-        for cluster in level.clusters:
+        for cluster in clusters:
             parent = nearest[cluster.id] = above.get(cluster.parent)
             if depth == chosen:
-                topic = Topic(int(cluster.id), "group", cluster.label)
-            elif depth < chosen and children[cluster.id] > 1 and len(level.clusters) > 1:
+                topic = Topic(int(cluster.id), "group", cluster.label, is_new=cluster.is_new)
+            elif depth < chosen and children[cluster.id] > 1 and len(clusters) > 1:
                 topic = Topic(next(spare_ids), "theme", cluster.label)
             elif depth > chosen and siblings[cluster.parent] > 1:
                 topic = Topic(next(spare_ids), "subgroup", cluster.label)
@@ -114,7 +122,7 @@ def outline_of(found: Clustering) -> Outline:
             )
             nearest[cluster.id] = topic.id
             # Overlapping groups share members, and "Other" lists those that are in none.
-            own = np.isin(level.assignments[cluster.members], (cluster.id, NO_GROUP))
+            own = np.isin(assignments[cluster.members], (cluster.id, NO_GROUP))
             homes[cluster.members[own]] = topic.id
         above = nearest
     return Outline(topics, homes, max([-1, *topics]) + 1)

@@ -15,7 +15,7 @@ from docsort.representation.layout import lay_out
 from docsort.text.matching import Vocabulary
 from docsort.themes.branches import branches_of
 from docsort.themes.clustering import Clustering
-from docsort.themes.outline import NO_GROUP, Outline, Topic, outline_of
+from docsort.themes.outline import NO_GROUP, Outline, Topic
 from docsort.themes.quality import quality_of
 from docsort.threads import thread_map
 
@@ -47,7 +47,7 @@ def groups_data(found: Clustering, characters: int) -> dict[str, Any]:
 def _contents(
     found: Clustering, rows: np.ndarray, typical: list[int], characters: int
 ) -> dict[str, Any]:
-    documents, outline = found.documents, outline_of(found)
+    documents, outline = found.documents, found.outline
     lengths = np.array([len(documents.texts[row]) for row in rows])
     factors = np.where(np.isin(rows, typical), _TYPICAL_FACTOR, 1)
     length = common_length(np.repeat(-(-lengths // factors), factors), characters)

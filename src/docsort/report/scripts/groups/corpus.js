@@ -9,6 +9,7 @@ export const NO_GROUP = -1;
 export class Corpus {
   constructor(data) {
     Object.assign(this, data);
+    this.arrived = new Set(data.new_rows);
     this.colours = new Colours(data.first_new_id);
     const { points = [], grid } = data.map ?? {};
     this.xy = Float32Array.from(points, (value) => (value < 0 ? NaN : value / grid));

@@ -63,16 +63,26 @@ export function saveFile(store, path, name) {
   });
 }
 
-async function exportLabels(store) {
-  const formats = { csv: "CSV", xlsx: "Excel workbook", jsonl: "JSON Lines", parquet: "Parquet" };
-  const options = Object.entries(formats).map(([value, name]) => h("option", { value }, name));
-  const menu = h("select.field", null, options);
-  const fields = [
-    h("p.muted", null, "Every row and column of the input, with its group as it stands now."),
-    h("label", null, "Format", menu),
-  ];
-  if (await showDialog("Export the labels", fields, "Download"))
-    await saveFile(store, `export/${menu.value}`, `${store.corpus.stem}-groups.${menu.value}`);
+const TABLE = "Every row and column of the input, with its group as it stands now.";
+const MODEL = "These groups and your corrections, for docsort predict, update and serve.";
+const REPORT = "This page as one file to keep or send. It holds the documents’ text.";
+// By the file's extension: its name in the menu, what it holds, and where the server makes it.
+const EXPORTS = {
+  csv: ["CSV", TABLE, "export/csv"],
+  xlsx: ["Excel workbook", TABLE, "export/xlsx"],
+  jsonl: ["JSON Lines", TABLE, "export/jsonl"],
+  parquet: ["Parquet", TABLE, "export/parquet"],
+  model: ["Clustering model", MODEL, "clustering"],
+  html: ["Report", REPORT, "report"],
+};
+
+async function exportGroups(store) {
+  const options = Object.entries(EXPORTS).map(([value, [name]]) => h("option", { value }, name));
+  const about = h("p.muted", null, TABLE);
+  const onchange = () => about.replaceChildren(EXPORTS[menu.value][1]);
+  const menu = h("select.field", { onchange }, options);
+  if (await showDialog("Export the groups", [h("label", null, "Format", menu), about], "Download"))
+    await saveFile(store, EXPORTS[menu.value][2], `${store.corpus.stem}-groups.${menu.value}`);
 }
 
 /** The edits that act on a whole topic. */
@@ -95,5 +105,5 @@ export function editControls(store) {
     Object.assign(undo, { disabled: !last_edit, title: last_edit ?? "Nothing to undo" });
     Object.assign(redo, { disabled: !last_undone, title: last_undone ?? "Nothing to redo" });
   });
-  return [undo, redo, button("Export…", () => exportLabels(store))];
+  return [undo, redo, button("Export…", () => exportGroups(store))];
 }

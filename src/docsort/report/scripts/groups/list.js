@@ -31,6 +31,7 @@ export function documentCard(store, item, { pattern, before, after, showGroup = 
         null,
         showGroup && groupTag(corpus.groupOf(item.row)),
         store.topic?.typical.includes(item.row) && h("span.badge", null, "typical"),
+        corpus.arrived.has(item.row) && h("span.badge", null, "new"),
         cited > 0 && h("span", null, `cited ${counted(cited, "time")}`),
         h("bdi.id", null, item.id ?? `#${item.number}`),
       ),

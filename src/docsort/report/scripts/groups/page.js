@@ -52,7 +52,7 @@ function shortcuts(store, event) {
   const command = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
   if (event.key === "Escape") {
     if (open !== null) store.openDocument(null);
-    else if (subset) store.go({ theme: null, area: null });
+    else if (subset) store.go({ theme: null, area: null, new: null });
     else if (hits) store.search("");
     else store.go({ topic: null });
   } else if (event.key === "/") {

@@ -9,13 +9,13 @@ import { rowsInArea } from "../map/area.js";
 export const SELECTION = ["topic", "hits", "subset", "revision"];
 
 export class Store extends EventTarget {
-  /** The address's fields: view, topic, search, theme, area, order, document, and any of a view's. */
+  /** The address's fields: view, topic, search, theme, area, new, order, document, and any of a view's. */
   place = readAddress();
   /** Those fields as strings, but for the ones below, which are checked and looked up. */
   state = {
     topic: null, // id of the chosen topic
     hits: null, // {query, rows, themes, pattern, ...} of the current search
-    subset: null, // {name, rows}: a theme of the hits, or an area of the map
+    subset: null, // {name, rows}: a theme of the hits, an area of the map, or the new documents
     document: null, // row of the open document
   };
   watchers = [];
@@ -24,6 +24,8 @@ export class Store extends EventTarget {
   constructor(corpus, source) {
     super();
     Object.assign(this, { corpus, source });
+    const rows = [...corpus.arrived];
+    this.arrivals = rows.length ? { name: "New documents", rows } : null;
     onAddressChange(() => {
       this.place = readAddress();
       this.refresh();
@@ -45,7 +47,7 @@ export class Store extends EventTarget {
 
   /** Go to another list of documents, which a narrow window then brings into view. */
   async choose(changes) {
-    await this.go({ topic: null, theme: null, area: null, document: null, ...changes });
+    await this.go({ topic: null, theme: null, area: null, new: null, document: null, ...changes });
     this.dispatchEvent(new Event("choose"));
   }
 
@@ -94,7 +96,7 @@ export class Store extends EventTarget {
       ...place,
       topic: corpus.topics.has(topic) ? topic : null,
       hits,
-      subset: theme ?? this.areaNamed(place.area),
+      subset: theme ?? this.areaNamed(place.area) ?? (place.new ? this.arrivals : null),
       document: row in corpus.homes ? row : null,
       revision: corpus.revision,
     };

@@ -68,6 +68,7 @@ function topicTree(store) {
         : h("span.twist"),
       topic.group && swatch(topic),
       h("bdi.name", null, topic.name),
+      topic.is_new && h("span.badge", null, "new"),
       h("span.count", null, number(count)),
     );
   }
@@ -123,11 +124,28 @@ function searchThemes(store) {
   return element;
 }
 
+/** The way to the documents that were added to the file since the groups were made. */
+function newDocuments(store) {
+  const { arrivals } = store;
+  if (!arrivals) return null;
+  const element = h(
+    "button.row",
+    { onclick: () => store.choose({ new: store.state.subset === arrivals ? null : 1 }) },
+    h("span.name", null, arrivals.name),
+    h("span.count", null, number(arrivals.rows.length)),
+  );
+  store.watch(["subset"], ({ subset }) =>
+    element.setAttribute("aria-pressed", String(subset === arrivals)),
+  );
+  return element;
+}
+
 export function sidebar(store) {
   return h(
     "nav.sidebar",
     { "aria-label": "Topics" },
     searchThemes(store),
+    newDocuments(store),
     h("h2.eyebrow", null, "Topics"),
     topicTree(store),
   );
