@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
+import docsort
 from docsort.server.access import Access
 from docsort.server.explorer import explorer_app
 from docsort.tasks.explorer import Explorer
@@ -187,3 +188,18 @@ def test_review_makes_no_guess_about_a_group_split_since(page, explorer, found):
         "all => all.map(swatch => swatch.style.cssText)"
     )
     assert len(set(colours)) == 6
+
+
+def test_new_rows_are_marked_and_the_groups_download(page, found, tickets, serving, tmp_path):
+    with closing(Explorer(docsort.cluster(tickets[:140], 5), tmp_path / "edits").curation) as first:
+        first.rename(0, "Mine")
+    explorer = Explorer(found, tmp_path / "edits")
+    with closing(explorer.curation):
+        page.goto(serving(explorer_app(explorer, Access())))
+        page.get_by_role("button", name="New documents").click()
+        expect(page.locator(".list .card .badge")).to_have_text(["new"] * 10)
+        press(page, "Export…")
+        page.get_by_label("Format").select_option("model")
+        with page.expect_download() as download:
+            press(page, "Download")
+        assert "Mine" in docsort.load(download.value.path()).names

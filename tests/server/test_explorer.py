@@ -11,7 +11,7 @@ import docsort
 from docsort import DocsortError
 from docsort.cli.explore import explore
 from docsort.metrics import ami
-from docsort.representation.encoder import Encoder
+from docsort.representation.encoder import Encoder, EncoderRecord
 from docsort.server.access import Access
 from docsort.server.explorer import explorer_app
 from docsort.tasks.explorer import Explorer
@@ -99,8 +99,13 @@ def test_a_split_goes_by_the_encoder(tickets, tmp_path):
 
 
 def test_training_uses_a_named_encoder(tickets, tmp_path, monkeypatch):
-    vowels = Encoder("vowels", lambda texts: [[1, *map(text.count, "aeiou")] for text in texts])
-    monkeypatch.setattr("docsort.representation.encoder._named_encoder", lambda name: vowels)
+    def encode(texts):
+        return [[1, *map(text.count, "aeiou")] for text in texts]
+
+    # A saved model finds its encoder again by the record, not by the name.
+    vowels = Encoder("vowels", encode, record=EncoderRecord("vowels"))
+    for loader in ("_named_encoder", "_recorded_encoder"):
+        monkeypatch.setattr(f"docsort.representation.encoder.{loader}", lambda _: vowels)
     explorer = Explorer(docsort.cluster(tickets, 3, encoder="vowels"), tmp_path / "edits", "vowels")
     with closing(explorer.curation) as curation:
         explorer.classifier(curation.labelling()).save(tmp_path / "model")
@@ -122,3 +127,14 @@ def test_a_pattern_does_not_read_the_edits_beside_its_files(tickets_file, tmp_pa
 def test_an_edits_file_that_the_pattern_would_read_is_refused(tmp_path):
     with pytest.raises(DocsortError, match=r"ends in \.edits"):
         explore(str(tmp_path / "*"), edits=tmp_path / "mine.db")
+
+
+def test_the_corrected_groups_download_as_a_model_and_a_report(client, tickets, tmp_path):
+    edit(client, "merge", group=0, into=1)
+    edit(client, "move", rows=[0], name="Odd one out")
+    table = pl.read_csv(io.BytesIO(edit(client, "export/csv").content))
+    (tmp_path / "model").write_bytes(edit(client, "clustering").content)
+    assigned = docsort.load(tmp_path / "model").assign(tickets)
+    assert assigned.clusters.tolist() == table["cluster"].to_list()
+    assert assigned.labels == table["cluster_label"].to_list()
+    assert "Odd one out" in edit(client, "report").text
