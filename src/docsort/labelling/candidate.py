@@ -1,6 +1,7 @@
 """A phrase that could be in a group's name, and what the group's documents say about it."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from docsort.labelling.terms import Terms
 # A word is disputed when its opposite sense has this much of its share. Praise that hides
 # complaints misleads more than the reverse, since questions say "work" about what does not.
 _DISPUTED_PLAIN, _DISPUTED_NEGATED = 0.33, 0.6
-_TELLING_SCORE = 0.3  # Against a phrase's best word. Lesser words cover no documents.
+_ENOUGH_SCORE = 0.4  # Of all its words' scores, for a phrase to describe a document.
 _SHARED_ROOT = 5  # Letters in common at the start, as in "Israel" and "Israeli".
 
 
@@ -52,11 +53,14 @@ class Candidate:
 
     @cached_property
     def documents(self) -> frozenset[int]:
-        """The texts of the sample that use any of its telling words."""
-        score_of = self.terms.scores.item
-        least = _TELLING_SCORE * max(map(score_of, self.entries))
-        telling = (entry for entry in self.entries if score_of(entry) >= least)
-        return frozenset[int]().union(*map(self.terms.documents, telling))
+        """The texts of the sample that use enough of its words, going by their scores."""
+        found: dict[int, float] = defaultdict(float)
+        for entry in self.entries:
+            score = self.terms.scores.item(entry)
+            for document in self.terms.documents(entry):
+                found[document] += score
+        least = min(_ENOUGH_SCORE * self.terms.scores[self.entries].sum(), max(found.values()))
+        return frozenset(document for document, score in found.items() if score >= least)
 
     def repeats(self, other: "Candidate") -> bool:
         return not self._roots.isdisjoint(other._roots)

@@ -25,8 +25,9 @@ _FEW = 15  # Documents, among which two uses are enough to make a phrase. Among 
 _LONGER_WORDING_COST = 0.6  # For each word: a wording twice as common may be a word longer.
 # What a wording's score is multiplied by.
 _USES_POWER = 0.06
-# In a short text, words that are both true of it belong together. In a long one they need not.
-_TEXT_WORDS, _COHESION_POWERS = (5, 40), (0.15, 0.5)
+# In a short text, words that are both true of it belong together. In a long one they need not,
+# and a long phrase is mostly one story's. The powers run between these two mean text lengths.
+_TEXT_WORDS, _COHESION_POWERS, _LENGTH_POWERS = (8, 40), (0.15, 0.4), (0, 0.55)
 _STOP_WORD_COST = 0.88
 _VAGUE_START_COST = 0.5  # "want to change my PIN", unless most of the group says so.
 _CLOSING_POWER, _OPENING_POWER = 0.45, 0.35
@@ -72,10 +73,13 @@ def find_phrases(words: Words, terms: Terms, sample: Sample) -> tuple[Phrases, n
 
     is_stop_word = (words.roles < BARRIER) & ~words.is_joined
     starts_vaguely = terms.is_vague[terms.of_word[phrases.heads]] & (phrases.heads < phrases.tails)
-    text_words = np.bincount(terms.groups, terms.uses, len(sample.totals)) / sample.totals.clip(1)
+    text_words = (
+        np.bincount(terms.groups, terms.uses)[phrases.groups] / sample.totals[phrases.groups]
+    )
     scores = (
         _sums(terms.scores[terms.of_word], phrases.heads, phrases.tails)
-        * cohesion[best] ** np.interp(text_words[phrases.groups], _TEXT_WORDS, _COHESION_POWERS)
+        * cohesion[best] ** np.interp(text_words, _TEXT_WORDS, _COHESION_POWERS)
+        / (phrases.tails - phrases.heads + 1) ** np.interp(text_words, _TEXT_WORDS, _LENGTH_POWERS)
         * (wordings[best] - ONE_OFF) ** _USES_POWER
         * _STOP_WORD_COST ** _sums(is_stop_word, phrases.firsts, phrases.lasts)
         * np.where(starts_vaguely, _VAGUE_START_COST, 1)
@@ -91,10 +95,9 @@ def _cohesion(
     places = np.minimum(uses.heads + np.arange(_MOST_CONTENT_WORDS)[:, None], uses.tails)
     own = terms.of_word[places]
     totals, scores = sample.totals[uses.groups], terms.scores[own]
-    is_idle = (scores < _IDLE_SCORE * scores.max(axis=0)) & (words.roles[words.places] == WORD)[
-        places
-    ]
-    has_idle_word = is_idle.any(axis=0)
+    # Particles and vague words tell nothing either, but a phrase may be a fragment without them.
+    is_optional = (words.roles[words.places] == WORD) & ~words.is_vague
+    has_idle_word = ((scores < _IDLE_SCORE * scores.max(axis=0)) & is_optional[places]).any(axis=0)
     needed = np.where(
         has_idle_word, np.maximum(_IDLE_PHRASE_SHARE * totals, 3), 2 + (totals > _FEW)
     )
@@ -152,6 +155,7 @@ def _wholeness(words: Words, uses: Phrases, ids: np.ndarray, weights: np.ndarray
     is_content = words.roles >= DEPENDENT
     beside_word = np.where(words.stops == np.roll(words.starts, -1), _TOUCHING_WORD, _BESIDE_WORD)
     closing = np.where(np.roll(is_content, -1), beside_word, _BESIDE_STOP_WORD)
+    closing[words.places[words.is_vague]] = _BESIDE_WORD  # "fee for using" needs what follows.
     closing[~continues] = 1
     opening = np.roll(np.where(is_content & continues, beside_word, 1), 1)
     columns = words.senses // 2

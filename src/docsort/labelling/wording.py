@@ -60,7 +60,8 @@ class _Composer:
         parts, covered = self._subjects(head)
         if len(parts) > 1:
             # A negation comes last, so that it is not read as holding for the rest.
-            *others, last = (part.text for part in sorted(parts, key=attrgetter("is_negated")))
+            parts.sort(key=lambda part: (part.is_negated, -self._share(part.documents)))
+            *others, last = (part.text for part in parts)
             is_open = covered < _TOO_FEW_COVERED
             return ", ".join(others) + (f", {last}…" if is_open else f" & {last}"), parts
         if covered < _TOO_FEW_COVERED:
