@@ -1,16 +1,17 @@
 """Fit the default classifier on texts, with the help of class names and unlabelled texts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from docsort.classification.blend import fit_blend
 from docsort.classification.familiarity import Familiarity, fit_familiarity
 from docsort.classification.features import Features, fit_features
 from docsort.classification.labels import Targets
-from docsort.classification.linear import Problem, choose_blend, fit_blended
+from docsort.classification.linear import Blend, Problem, choose_blend, fit_blended
 from docsort.classification.linear_model import LinearModel
 from docsort.classification.ridge import fit_ridge
 from docsort.classification.seeds import seeds_of, views_of
@@ -32,7 +33,8 @@ class Fit(NamedTuple):
     features: Features
     linear: LinearModel
     familiarity: Familiarity
-    shares: np.ndarray
+    blend: Blend
+    held_rows: sparse.csr_matrix
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,23 @@ def fit_texts(given: TrainingTexts, settings: TextSettings, seed: int = 0) -> Fi
         linear.intercepts += blend.outside_share * taught.intercepts
     meanings = _content_words(words, features, texts) if vectors is None else vectors
     familiarity = fit_familiarity(meanings, targets, blend.held, blend.scores)
-    return Fit(features, linear, familiarity, blend.shares)
+    return Fit(features, linear, familiarity, blend, problem.matrix[blend.held])
+
+
+def averaged(first: Fit, targets: Targets, others: LinearModel, n_parts: int) -> Fit:
+    """The mean of a fit on `targets` and of the models of other parts, whose sum is `others`.
+
+    The mean is right more often than its members, so it is calibrated again on the held-out rows.
+    """
+    scores = (first.blend.scores + others.scores(first.held_rows)) / n_parts
+    truth = targets.members[first.blend.held].toarray() > 0
+    (scale,) = fit_blend(scores[None], truth, targets.multilabel, np.ones(1), np.full(1, 0.5))
+    linear = first.linear + others
+    linear.weights *= scale / n_parts
+    linear.intercepts *= scale / n_parts
+    lead_weight = float(first.familiarity.lead_weight / scale)
+    familiarity = replace(first.familiarity, lead_weight=lead_weight)
+    return first._replace(linear=linear, familiarity=familiarity)
 
 
 def _content_words(

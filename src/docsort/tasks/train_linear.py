@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,13 @@ from docsort.classification.linear import Problem, fit_blended
 from docsort.classification.linear_model import LinearModel
 from docsort.classification.seeds import MAX_TOKENS, name_text
 from docsort.classification.text_linear import TextLinear
-from docsort.classification.text_training import Fit, TrainingTexts, fit_texts, with_vectors
+from docsort.classification.text_training import (
+    Fit,
+    TrainingTexts,
+    averaged,
+    fit_texts,
+    with_vectors,
+)
 from docsort.corpus.census import fetch, masks_of, stacked
 from docsort.corpus.parts import Part
 from docsort.corpus.runners import LocalRunner
@@ -74,12 +81,10 @@ def train_linear(
     first = texts[: len(rows)], targets.take(parts[0]), texts[len(rows) :], names, vectors
     fit = fit_texts(TrainingTexts(*first), settings, seed)
     del texts, vectors, first
-    linear = fit.linear
     if len(parts) > 1:
-        linear = _add_models(linear, _fit_parts(examples, targets, parts[1:], fit, encoder, seed))
-        linear.weights /= len(parts)
-        linear.intercepts /= len(parts)
-    return TextLinear.of(fit.features, linear, fit.familiarity, encoder, max_tokens)
+        others = _fit_parts(examples, targets, parts[1:], fit, encoder, seed)
+        fit = averaged(fit, targets.take(parts[0]), others, len(parts))
+    return TextLinear.of(fit.features, fit.linear, fit.familiarity, encoder, max_tokens)
 
 
 def _default_encoder(texts: list[str], language: str | None) -> Encoder | None:
@@ -137,12 +142,12 @@ def _fit_parts(
     """The sum of the parts' models."""
     stage(f"Training on {counted(len(parts), 'more part')}")
     source = examples.corpus.parts, examples.census.starts
-    step = partial(_fit_part, *source, first.features, first.shares, encoder, seed)
+    step = partial(_fit_part, *source, first.features, first.blend.shares, encoder, seed)
     rows = [examples.rows[part] for part in parts]
     with examples.corpus.running() as runner:
         if isinstance(runner, LocalRunner):
             runner = LocalRunner(at_once=1)  # A part is large, and keeps every thread busy.
-        return runner.reduce(step, _add_models, rows, list(map(targets.take, parts)))
+        return runner.reduce(step, add, rows, list(map(targets.take, parts)))
 
 
 def _fit_part(
@@ -160,8 +165,3 @@ def _fit_part(
     del texts
     matrix = with_vectors(features.matrix(tokens), vectors)
     return fit_blended(Problem(matrix, targets, seed), shares)
-
-
-def _add_models(first: LinearModel, second: LinearModel) -> LinearModel:
-    weights, intercepts = first.weights + second.weights, first.intercepts + second.intercepts
-    return LinearModel(weights, intercepts, first.multilabel)
