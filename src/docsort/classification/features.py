@@ -149,6 +149,11 @@ class Features:
 
 def fit_features(texts: list[str], settings: TextSettings) -> tuple[Features, sparse.csr_matrix]:
     """Learn the columns, and give the training matrix. `settings` is a variation of SETTINGS."""
+    features, tokens = choose_features(texts, settings)
+    return features, features.matrix(tokens)
+
+
+def choose_features(texts: list[str], settings: TextSettings) -> tuple[Features, Tokens]:
     settings = settle_language(texts, settings)
     is_small = len(texts) < FEW_DOCUMENTS
     settings = replace(settings, min_df=1 if is_small else 2)
@@ -172,7 +177,7 @@ def fit_features(texts: list[str], settings: TextSettings) -> tuple[Features, sp
             "There is no word to learn from: the texts hold only punctuation, stop words, or "
             "words that no two of them share."
         )
-    return features, features.matrix(tokens)
+    return features, tokens
 
 
 def _gram_lengths(words: list[str], tokens: Tokens) -> tuple[int, int]:

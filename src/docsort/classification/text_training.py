@@ -58,10 +58,16 @@ def with_vectors(matrix: sparse.csr_matrix, vectors: np.ndarray | None) -> spars
     return sparse.hstack([matrix, sparse.csr_matrix(vectors)], format="csr")
 
 
-def fit_texts(given: TrainingTexts, settings: TextSettings, seed: int = 0) -> Fit:
+def fit_texts(
+    given: TrainingTexts, settings: TextSettings, seed: int = 0, features: Features | None = None
+) -> Fit:
+    """Without `features`, the columns are chosen from the given texts."""
     stage("Counting words")
     texts, n_labelled = [*given.labelled, *given.unlabelled], len(given.labelled)
-    features, matrix = fit_features([*texts, *given.names], settings)
+    if features:
+        matrix = features.matrix(features.space.tokenize([*texts, *given.names]))
+    else:
+        features, matrix = fit_features([*texts, *given.names], settings)
     words, vectors, targets = matrix, given.vectors, given.targets
     if given.names:  # Each name is one more example of its class.
         (named,) = np.nonzero(list(map(bool, given.names)))

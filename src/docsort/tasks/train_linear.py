@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from docsort.classification.features import Features
+from docsort.classification.features import Features, choose_features
 from docsort.classification.labels import Label, Targets
 from docsort.classification.linear import Problem, fit_blended
 from docsort.classification.linear_model import LinearModel
@@ -38,6 +38,7 @@ MOST_UNLABELLED, MOST_UNLABELLED_CHARACTERS = 10_000, 4_000_000
 
 PART_CHARACTERS = 100_000_000
 MOST_PARTS = 20
+_VOCABULARY_PARTS = 3  # Counting their words takes about the memory that training on one part does.
 _RARE = 10  # A class with fewer examples a part than this goes whole into every part.
 _BYTES_PER_CHARACTER, _BYTES_PER_VECTOR = 28, 12_000
 
@@ -57,7 +58,7 @@ def train_linear(
 ) -> TextLinear:
     """A corpus on disk may need several parts, whose models are averaged.
 
-    The first part settles the columns and the blend, so that neither grows with the corpus.
+    The first few settle the columns, and the first the blend, so neither grows with the corpus.
     """
     parts = _deal(examples, targets)
     most_few = min(max(FEW_LABELS, FEW_A_CLASS * len(classes)), MOST_FEW_LABELS)
@@ -67,6 +68,11 @@ def train_linear(
     is_default = is_setting(encoder) and encoder == "auto"
     encoder = None if is_setting(encoder) else load_encoder(encoder)
     examples.check_memory(rows, _BYTES_PER_CHARACTER, _BYTES_PER_VECTOR if encoder else 0)
+    features = None
+    if len(parts) > 1:
+        stage("Gathering the vocabulary")
+        sample = examples.rows[np.unique(np.concatenate(parts[:_VOCABULARY_PARTS]))]
+        features = choose_features(examples.texts(sample), settings)[0]
     learnt = np.append(rows, unlabelled)
     texts, names = examples.texts(learnt), list(map(name_text, classes)) if are_few else []
     if is_default and are_few:
@@ -79,7 +85,7 @@ def train_linear(
         stage("Encoding")
         vectors = encoder.encode(texts + names, max_tokens)
     first = texts[: len(rows)], targets.take(parts[0]), texts[len(rows) :], names, vectors
-    fit = fit_texts(TrainingTexts(*first), settings, seed)
+    fit = fit_texts(TrainingTexts(*first), settings, seed, features)
     del texts, vectors, first
     if len(parts) > 1:
         others = _fit_parts(examples, targets, parts[1:], fit, encoder, seed)
