@@ -51,7 +51,7 @@ export function qualityView({ corpus }) {
   return h(
     "div.sheet.scrolls",
     { tabindex: 0 },
-    corpus.live && h("p.muted", null, "These figures describe the groups as found, before edits."),
+    corpus.live && h("p.muted", null, "These figures do not follow your edits."),
     corpus.quality.map(section),
     corpus.notices.length > 0 && [h("h2.eyebrow", null, "Notices"), noticeList(corpus.notices)],
     evidence !== "{}" &&
