@@ -137,3 +137,14 @@ def default_model(monkeypatch):
     monkeypatch.setattr("docsort.representation.meaning.default_encoder", default_encoder)
     monkeypatch.setattr("docsort.tasks.train_linear.default_encoder", default_encoder)
     return default_encoder(english=True)
+
+
+@pytest.fixture(scope="session")
+def feedback_file(tickets_file):
+    return tickets_file.with_name("feedback.csv")
+
+
+@pytest.fixture(scope="session")
+def feedback(feedback_file):
+    """Groups of documents that have a region, a plan, a rating and a date."""
+    return docsort.cluster(docsort.read(feedback_file), n_clusters=10, encoder=None)

@@ -33,7 +33,7 @@ def test_cluster(folder, table, tmp_path, at_scale):
     assert result["scores"]["ami"] > 0.7
     assert read_table(out)["cluster"].cast(int).to_list() == result["assignments"]
     assert docsort.load(model).names == [group["label"] for group in result["clusters"]]
-    assert f"sample of {result['n_sampled']} of the 969" in report.read_text("utf-8")
+    assert f"a sample: {result['n_sampled']} of the 969" in report.read_text("utf-8")
     assert "969 documents in 5 groups" in run("cluster", folder, "-k", 5, *at_scale)
 
 

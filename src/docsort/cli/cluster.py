@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from docsort.cli import options
+from docsort.cli import findings, options
 from docsort.cli.output import print_json, print_line, print_scores, print_table, shorten, working
 from docsort.errors import DocsortError
 from docsort.progress import counted
@@ -34,6 +34,12 @@ def cluster(
     tree: Annotated[
         Path | None, Option(metavar="FILE", help="Write the tree as .json, .nwk or .svg.")
     ] = None,
+    by: findings.By = None,
+    time: findings.Time = None,
+    period: findings.Period = None,
+    day_first: findings.DayFirst = None,
+    summary: findings.Summary = None,
+    chart: findings.Chart = None,
     method: Annotated[
         str, Option(help="auto, kmeans, kmedoids, agglomerative, top-down or c3m.")
     ] = "auto",
@@ -81,6 +87,7 @@ def cluster(
     from docsort.files.write import check_output, check_outputs_differ
     from docsort.tasks.cluster import cluster
     from docsort.tasks.methods import checked_request
+    from docsort.themes.breakdowns import read_columns
     from docsort.themes.tree_files import check_tree_file, write_tree
 
     given = {
@@ -96,7 +103,8 @@ def cluster(
     check_table_output(output, [source, links, encoder], scheduler)
     for path in (report, save, tree):
         check_output(path, [source, links, encoder])
-    check_outputs_differ(output, report, save, tree)
+    findings.check_files(summary, chart, [source, links, encoder])
+    check_outputs_differ(output, report, save, tree, summary, chart)
     check_tree_file(tree)
     with working():
         request = checked_request(method, n_clusters, encoder, weighting, seed, own)
@@ -112,6 +120,7 @@ def cluster(
             sheet=sheet,
             encoding=encoding,
         )
+        columns = read_columns(corpus, by, time, period, day_first)
         found = cluster(
             corpus,
             n_clusters,
@@ -133,16 +142,14 @@ def cluster(
             found.save(save)
         if tree:
             write_tree(found, tree)
-        if report:
-            from docsort.report.write import write_report
-
-            write_report(found, report)
+        analysis = findings.hand_over(found, columns, summary, chart, report)
         scores = found.scores() if json or found.sample.documents.labels else {}
     if json:
-        print_json(found.to_dict() | {"scores": scores})
+        print_json(found.to_dict() | {"scores": scores} | (analysis.to_dict() if columns else {}))
     else:
         _print_result(found, scores)
         _print_details(found)
+        findings.print_findings(analysis)
 
 
 def _chat_namer(model: str | None, url: str | None) -> "NamingFunction | None":

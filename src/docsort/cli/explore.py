@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from docsort.cli import options, server_options
+from docsort.cli import findings, options, server_options
 from docsort.cli.output import print_line, working
 from docsort.errors import DocsortError
 
@@ -18,6 +18,10 @@ def explore(
     id: options.Id = None,
     label: options.Label = None,
     n_clusters: options.NClusters = None,
+    by: findings.By = None,
+    time: findings.Time = None,
+    period: findings.Period = None,
+    day_first: findings.DayFirst = None,
     method: Annotated[str, Option(help="How to cluster, as for docsort cluster.")] = "auto",
     fresh: Annotated[
         bool, Option("--fresh", help="Cluster an exported table again, and not show its groups.")
@@ -46,6 +50,7 @@ def explore(
     Example: docsort explore tickets.csv
     """
     server_options.require_server_extra()
+    from docsort.corpus.corpus import Corpus
     from docsort.files.read import read
     from docsort.files.write import check_output
     from docsort.server.access import Access
@@ -54,6 +59,7 @@ def explore(
     from docsort.server.explorer import explorer_app
     from docsort.server.run import address_of, listen, run
     from docsort.tasks.explore import open_explorer
+    from docsort.themes.breakdowns import read_columns
     from docsort.threads import use_threads
 
     edits = edits or _edits_beside(source)
@@ -90,6 +96,7 @@ def explore(
                 stop_words=stop_words or (),
                 keep_boilerplate=keep_boilerplate,
                 seed=seed,
+                columns=read_columns(Corpus(documents), by, time, period, day_first),
             )
             app = explorer_app(explorer, access, jobs)
         address = access.link(address_of(listener))

@@ -16,6 +16,7 @@ from docsort.errors import DocsortError
 from docsort.files.atomic import atomic_path
 from docsort.files.cells import aligned, column_of, name_key
 from docsort.files.folders import list_folder
+from docsort.files.formats.xlsx_writer import Sheet, write_sheets, write_workbook
 from docsort.files.formulas import guarded
 from docsort.files.sizes import matching_files
 from docsort.progress import counted, notice
@@ -94,6 +95,11 @@ def write_table(table: pl.DataFrame, path: FilePath) -> None:
         _write(write, [table.lazy()], temporary, path)
 
 
+def write_workbook_sheets(sheets: Iterable[Sheet], path: FilePath) -> None:
+    with atomic_path(path) as temporary, temporary.open("wb") as file:
+        write_sheets(sheets, file)
+
+
 class TableWriter:
     """Batches wait on disk until the last has come, since a later one may bring new columns."""
 
@@ -168,8 +174,6 @@ def _write_parquet(parts: Parts, file: BinaryIO) -> None:
 
 
 def _write_workbook(parts: Parts, file: BinaryIO) -> None:
-    from docsort.files.formats.xlsx_writer import write_workbook
-
     write_workbook((part.collect() for part in parts), file)
 
 

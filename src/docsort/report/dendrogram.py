@@ -110,18 +110,18 @@ def _branch_label(name: str, start: float, end: float, y: float) -> str:
     room = end - start - 4
     if room >= _LETTER * min(len(name), 8):
         return _text(name, start + 4, y - 4, room, 'class="note"')
-    tooltip = f"<title>{escape(_printable(name))}</title>"
+    tooltip = f"<title>{escape(printable(name))}</title>"
     return f'<circle class="note" cx="{end:.1f}" cy="{y:.1f}" r="3">{tooltip}</circle>'
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """XML cannot hold control characters, even escaped."""
     return re.sub(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
 def _text(text: str, x: float, y: float, room: float, attributes: str = "") -> str:
     """A line cut short to fit `room` pixels, whole in its tooltip."""
-    text = _printable(text)
+    text = printable(text)
     widths = np.cumsum([1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text])
     fitting = int(np.searchsorted(widths, room / _LETTER, side="right"))
     opening = f'<text x="{x:.1f}" y="{y:.1f}" {attributes}'.rstrip() + ">"

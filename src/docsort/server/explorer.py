@@ -13,7 +13,6 @@ from starlette.responses import HTMLResponse, Response
 from docsort.files.write import write_table
 from docsort.report.excerpts import excerpt
 from docsort.report.page import page_html
-from docsort.report.write import write_report
 from docsort.server.access import Access
 from docsort.server.bodies import Body
 from docsort.server.guard import protect
@@ -21,6 +20,8 @@ from docsort.server.limits import Limits
 from docsort.server.queues import Queue, Queues
 from docsort.tasks.curation import Curation, Labelling
 from docsort.tasks.explorer import Explorer
+from docsort.themes.analysis import Analysis
+from docsort.themes.breakdown_data import breakdowns_data, columns_data
 from docsort.themes.page_data import places_data, summary_data, topics_data
 
 _EXCERPT_LENGTH, _READING_LENGTH = 500, 200_000
@@ -84,6 +85,7 @@ def _add_browsing(app: FastAPI, explorer: Explorer, queues: Queues) -> None:
     fixed = {
         **summary_data(found, found.outline),
         **places_data(found, np.arange(len(documents))),
+        "columns": columns_data(explorer.columns, np.arange(len(documents))),
         "live": True,
         "first_new_id": curation.history.start.next_id,
         "new_rows": curation.new_rows,
@@ -170,6 +172,14 @@ def _add_results(app: FastAPI, explorer: Explorer, queues: Queues) -> None:
 
         return await queues.medium.run(work)
 
+    async def hand_over(
+        name: str, write: Callable[[Analysis, Path], None], body: Change
+    ) -> Response:
+        labelling = await as_shown(body)
+        return await _download(
+            queues.heavy, name, lambda to: write(explorer.analysis(labelling), to)
+        )
+
     @app.post("/api/export/{format}")
     async def export(format: Literal["csv", "xlsx", "jsonl", "parquet"], body: Change) -> Response:
         labelling = await as_shown(body)
@@ -186,10 +196,15 @@ def _add_results(app: FastAPI, explorer: Explorer, queues: Queues) -> None:
 
     @app.post("/api/report")
     async def report(body: Change) -> Response:
-        labelling = await as_shown(body)
-        return await _download(
-            queues.heavy, "groups.html", lambda to: write_report(curation.clustering(labelling), to)
-        )
+        return await hand_over("groups.html", Analysis.write_report, body)
+
+    @app.post("/api/summary/{format}")
+    async def summary(format: Literal["xlsx", "csv"], body: Change) -> Response:
+        return await hand_over(f"summary.{format}", Analysis.write_summary, body)
+
+    @app.post("/api/chart/{format}")
+    async def chart(format: Literal["svg", "png"], body: Change) -> Response:
+        return await hand_over(f"chart.{format}", Analysis.write_chart, body)
 
     @app.post("/api/train")
     async def train(body: Change) -> Response:
@@ -213,6 +228,7 @@ def _state(explorer: Explorer) -> dict[str, Any]:
     curation, history = explorer.curation, explorer.curation.history
     return {
         **topics_data(curation.outline, np.arange(len(curation.documents))),
+        **breakdowns_data(explorer.columns, curation.outline),
         "origin": history.origin,
         "revision": history.revision,
         "versions": curation.versions,

@@ -21,6 +21,7 @@ from docsort.themes.exported import Exported, read_exported
 from docsort.themes.fit import Fit
 from docsort.themes.regrouping import GIVEN, regrouped
 from docsort.themes.sample import Reading, fit_sample
+from docsort.themes.segments import Segments
 
 
 def open_explorer(
@@ -36,6 +37,7 @@ def open_explorer(
     stop_words: Sequence[str] = (),
     keep_boilerplate: bool = False,
     seed: int = 0,
+    columns: Sequence[Segments] = (),
 ) -> Explorer:
     """Start from the groups in an exported table, or else from new ones, as `cluster` finds them.
 
@@ -58,7 +60,7 @@ def open_explorer(
             keep_boilerplate=keep_boilerplate,
             seed=seed,
         )
-    return Explorer(found, edits, encoder, stop_words, seed, exported)
+    return Explorer(found, edits, encoder, stop_words, seed, exported, columns)
 
 
 def _as_exported(exported: Exported, reading: Reading, links: Any, seed: int) -> Clustering:

@@ -17,9 +17,11 @@ from docsort.tasks.evaluate import cross_validate
 from docsort.tasks.search import SearchIndex, ranked
 from docsort.tasks.train import train
 from docsort.text.matching import Matcher
+from docsort.themes.analysis import Analysis
 from docsort.themes.clustering import Clustering
 from docsort.themes.exported import Exported
 from docsort.themes.groups import NO_GROUP
+from docsort.themes.segments import Segments
 
 _THEMED_HITS, _SIMILAR, _DOUBTS, _FOLDS = 500, 10, 1000, 3
 
@@ -29,6 +31,7 @@ class Explorer:
 
     encoder: what the user asked for, which classifiers then use as `train` does.
     exported: the table that the groups were read from.
+    columns: what the groups are broken down by.
     """
 
     def __init__(
@@ -39,8 +42,9 @@ class Explorer:
         stop_words: Sequence[str] = (),
         seed: int = 0,
         exported: Exported | None = None,
+        columns: Sequence[Segments] = (),
     ) -> None:
-        self.found = found
+        self.found, self.columns = found, columns
         self._training: dict[str, Any] = {
             "language": found.language,
             "seed": seed,
@@ -96,6 +100,9 @@ class Explorer:
             ):
                 related[name] = sorted(set(rows.tolist()), key=lambda r: (-found.times_cited[r], r))
         return related
+
+    def analysis(self, labelling: Labelling | None = None) -> Analysis:
+        return Analysis(self.curation.clustering(labelling), self.columns)
 
     def classifier(self, labelling: Labelling) -> Classifier:
         return train(self.found.documents.texts, _classes(labelling), **self._training)

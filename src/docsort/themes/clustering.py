@@ -27,6 +27,8 @@ from docsort.threads import use_threads
 if TYPE_CHECKING:
     import polars as pl
 
+    from docsort.themes.analysis import Analysis
+
 _LEVEL_RATIO = 4  # Groups in a theme, and subgroups in a group.
 _SMALLEST_SUBGROUP = 8  # On average.
 _MOST_SUBGROUPS = 400
@@ -278,6 +280,35 @@ class Clustering:
 
     def save(self, path: str | PathLike[str]) -> None:
         self.model.save(path)
+
+    # Who says it, and when
+
+    def analyse(
+        self,
+        by: str | Sequence[str] | None = None,
+        time: str | None = None,
+        period: str | None = None,
+        day_first: bool | None = None,
+    ) -> "Analysis":
+        """What stands out by these columns of the input, with a workbook, chart and report."""
+        from docsort.themes.analysis import Analysis
+        from docsort.themes.breakdowns import read_columns
+
+        return Analysis(self, read_columns(self.corpus, by, time, period, day_first))
+
+    def by(self, column: str) -> "pl.DataFrame":
+        """A row a group and value: its count, its share of that value's documents, and lift."""
+        return self.analyse([column]).breakdowns[0].to_frame()
+
+    def over_time(
+        self, column: str, period: str | None = None, day_first: bool | None = None
+    ) -> "pl.DataFrame":
+        """A row a group and period: its count, and its share of that period's documents."""
+        return self.analyse(None, column, period, day_first).breakdowns[0].to_frame()
+
+    def summary(self) -> "pl.DataFrame":
+        """A row a group: its count, share, key terms and typical quotes."""
+        return self.analyse().summary()
 
     # Output
 

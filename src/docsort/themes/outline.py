@@ -71,6 +71,16 @@ class Outline:
                 sizes[topic] += size
         return sizes
 
+    def members(self) -> dict[int, np.ndarray]:
+        """Each topic's documents, those of the topics below it included."""
+        order = np.argsort(self.homes, kind="stable")
+        homes, starts = np.unique(self.homes[order], return_index=True)
+        parts = {topic: [order[:0]] for topic in self.topics}
+        for home, own in zip(homes.tolist(), np.split(order, starts[1:]), strict=True):
+            for topic in self.path(home):
+                parts[topic].append(own)
+        return {topic: np.concatenate(own) for topic, own in parts.items()}
+
     def take(self, documents: np.ndarray) -> "Outline":
         """The same topics, with only these documents and in this order."""
         places = np.full(len(self.homes), -1)

@@ -3,20 +3,24 @@
 The page numbers documents by their position in `rows`, which for a large report is a sample.
 """
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
+from docsort.files.documents import Documents
 from docsort.progress import counted, stage
 from docsort.report.excerpts import common_length, excerpt
 from docsort.representation.layout import lay_out
 from docsort.text.matching import Vocabulary
 from docsort.themes.branches import branches_of
+from docsort.themes.breakdown_data import breakdowns_data, columns_data
 from docsort.themes.clustering import Clustering
 from docsort.themes.outline import NO_GROUP, Outline, Topic
 from docsort.themes.quality import quality_of
+from docsort.themes.segments import Segments
 from docsort.threads import thread_map
 
 _GRID = 30_000  # map positions travel as whole numbers up to this
@@ -25,54 +29,71 @@ _OVERHEAD = 70  # a document's id, number, group and place on the map
 _TYPICAL_FACTOR = 4  # how much more of a typical document is kept
 
 
-def groups_data(found: Clustering, characters: int) -> dict[str, Any]:
-    """Everything on the page, with about this many characters of the documents' text."""
-    if found.corpus.held is None:  # Only the sample's text is at hand.
-        data = groups_data(found.sample, characters)
-        note = (
-            f"The {len(found.assignments):,} documents were streamed. This report's sizes, "
-            f"numbering and figures are those of a sample of {len(found.sampled):,}."
-        )
-        return data | {"sampling": [note, *data["sampling"]]}
-    typical = [row for cluster in found.clusters for row in cluster.typical]
-    mean_length = sum(map(len, found.documents.texts)) // max(len(found.documents), 1)
-    cost = min(mean_length + _OVERHEAD, _CHARACTERS_PER_DOCUMENT)
-    rows = _sample(len(found.documents), characters // cost, typical)
-    # The map's kernels release the interpreter, which the rest needs: do both at once.
-    jobs = [lambda: places_data(found, rows), lambda: _contents(found, rows, typical, characters)]
-    places, contents = thread_map(lambda job: job(), jobs)
-    return places | contents
-
-
-def _contents(
-    found: Clustering, rows: np.ndarray, typical: list[int], characters: int
+def groups_data(
+    found: Clustering, characters: int, columns: Sequence[Segments] = ()
 ) -> dict[str, Any]:
-    documents, outline = found.documents, found.outline
-    lengths = np.array([len(documents.texts[row]) for row in rows])
-    factors = np.where(np.isin(rows, typical), _TYPICAL_FACTOR, 1)
+    """Everything on the page, with about this many characters of the documents' text."""
+    documents, at_hand = _at_hand(found)
+    typical = np.isin(at_hand, [row for cluster in found.clusters for row in cluster.typical])
+    mean_length = sum(map(len, documents.texts)) // max(len(documents), 1)
+    cost = min(mean_length + _OVERHEAD, _CHARACTERS_PER_DOCUMENT)
+    chosen = _sample(characters // cost, typical)
+    rows = at_hand[chosen]
+
+    def contents() -> dict[str, Any]:
+        outline = found.outline
+        overlapping = found if found.origin is None or _overlaps(found) else None
+        return {
+            **summary_data(found, outline),
+            **topics_data(outline, rows, overlapping),
+            **breakdowns_data(columns, outline, overlapping.clusters if overlapping else ()),
+            "columns": columns_data(columns, rows),
+            **_texts_data(found, chosen, typical[chosen], characters),
+        }
+
+    # The map's kernels release the interpreter, which the rest needs: do both at once.
+    places, rest = thread_map(lambda job: job(), [lambda: places_data(found, rows), contents])
+    return places | rest
+
+
+def _at_hand(found: Clustering) -> tuple[Documents, np.ndarray]:
+    """The documents that are in memory, and their positions. Of streamed ones that is a sample."""
+    if found.corpus.held is None:
+        return found.sample.documents, found.sampled
+    return found.corpus.held, np.arange(len(found.assignments))
+
+
+def _overlaps(found: Clustering) -> bool:
+    return sum(cluster.size for cluster in found.clusters) > (found.assignments != NO_GROUP).sum()
+
+
+def _texts_data(
+    found: Clustering, chosen: np.ndarray, is_typical: np.ndarray, characters: int
+) -> dict[str, Any]:
+    documents, at_hand = _at_hand(found)
+    lengths = np.array([len(documents.texts[at]) for at in chosen])
+    factors = np.where(is_typical, _TYPICAL_FACTOR, 1)
     length = common_length(np.repeat(-(-lengths // factors), factors), characters)
     shown = [
-        excerpt(documents, row, length * factor)
-        for row, factor in zip(rows.tolist(), factors.tolist(), strict=True)
+        excerpt(documents, at, length * factor) | {"number": int(at_hand[at]) + 1}
+        for at, factor in zip(chosen.tolist(), factors.tolist(), strict=True)
     ]
     texts = [f"{document.get('title', '')} {document['text']}" for document in shown]
     return {
-        **summary_data(found, outline),
-        **topics_data(outline, rows, overlapping=None if found.origin else found),
         "documents": shown,
         "vocabulary": Vocabulary(texts, found.language).to_dict(),
-        "sampling": _sampling_notes(shown, len(documents), length),
+        "sampling": _sampling_notes(shown, len(found.assignments), length),
     }
 
 
 def summary_data(found: Clustering, outline: Outline) -> dict[str, Any]:
     """The parts that describe the whole result."""
-    source = PurePath(found.documents.source)
+    source = PurePath(_at_hand(found)[0].source)
     return {
         "page": "groups",
         "title": source.name or "Documents",
         "stem": source.stem or "documents",
-        "size": len(found.documents),
+        "size": len(found.assignments),
         "facts": [f"method {found.method}", f"language {found.language or 'unknown'}"]
         + ([f"encoder {found.encoder}"] if found.encoder else []),
         "notices": list(found.notices),
@@ -84,13 +105,16 @@ def summary_data(found: Clustering, outline: Outline) -> dict[str, Any]:
 
 def places_data(found: Clustering, rows: np.ndarray) -> dict[str, Any]:
     """Where each document stands: in order of typicality, on the map, and among those cited."""
-    ranks = np.ones(len(found.documents))
+    ranks = np.ones(len(found.assignments))
     for cluster in found.clusters:
-        ranks[cluster.members] = np.arange(cluster.size) / cluster.size
+        own = cluster.members[np.isin(found.assignments[cluster.members], (cluster.id, NO_GROUP))]
+        ranks[own] = np.arange(len(own)) / max(len(own), 1)
     data: dict[str, Any] = {"order": np.argsort(ranks[rows], kind="stable").tolist()}
     if found.origin:
         stage("Drawing the map")
-        data["map"] = _map_data(lay_out(found.vectors[rows], found.assignments[rows]))
+        vectors = (found.sample if found.corpus.held is None else found).vectors
+        vectors = vectors[np.searchsorted(_at_hand(found)[1], rows)]
+        data["map"] = _map_data(lay_out(vectors, found.assignments[rows]))
         if found.links is not None:
             data["times_cited"] = found.times_cited[rows].tolist()
     return data
@@ -129,10 +153,9 @@ def _map_data(positions: np.ndarray) -> dict[str, Any] | None:
     return {"points": points, "grid": _GRID, "extent": extent}
 
 
-def _sample(total: int, size: int, favoured: list[int]) -> np.ndarray:
-    """`size` row numbers in order: the favoured ones, and others at random."""
-    priority = np.random.default_rng(0).random(total)
-    priority[favoured] -= 1
+def _sample(size: int, is_favoured: np.ndarray) -> np.ndarray:
+    """`size` positions in order: the favoured ones, and others at random."""
+    priority = np.random.default_rng(0).random(len(is_favoured)) - is_favoured
     return np.sort(np.argsort(priority)[:size])
 
 
@@ -141,7 +164,7 @@ def _sampling_notes(shown: list[dict[str, Any]], total: int, length: int) -> lis
     if len(shown) < total:
         notes.append(
             f"This report holds a sample: {len(shown):,} of the {total:,} documents. "
-            "Sizes and quality figures count them all."
+            "Sizes and breakdowns count them all."
         )
     if shortened := sum("omitted" in document for document in shown):
         notes.append(

@@ -1,11 +1,14 @@
-"""A table as an xlsx workbook."""
+"""Tables as an xlsx workbook, in which text is typed as text and so never runs as a formula."""
 
 import datetime
 import io
+import re
 import traceback
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import count
 from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import polars as pl
 
@@ -17,6 +20,9 @@ MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 MAX_CELL_CHARACTERS = 32_767
 MAX_EXACT = 10**15
+MAX_SHEET_NAME = 31
+
+_NARROWEST, _WIDEST, _WIDEST_HEADING = 11, 60, 16  # columns, in characters
 
 _OTHER_FORMAT = "Write .csv or .parquet instead."
 _NUMBER_FORMATS = {
@@ -27,25 +33,44 @@ _NUMBER_FORMATS = {
 }
 
 
+class Sheet(NamedTuple):
+    """`formats` are Excel's number formats, by column name."""
+
+    name: str
+    table: pl.DataFrame
+    formats: Mapping[str, str]
+
+
 def write_workbook(tables: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
-    """One sheet, in which text is typed as text and so never runs as a formula."""
+    """One plain sheet of the tables end to end."""
+    with _workbook(file) as book:
+        _fill(book, book.add_worksheet(), tables)
+
+
+def write_sheets(sheets: Iterable[Sheet], file: IO[bytes]) -> None:
+    """A sheet for each table, laid out for people to read."""
+    with _workbook(file) as book:
+        heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
+        for name, table, formats in sheets:
+            sheet = book.add_worksheet(_sheet_name(name, list(book.sheetnames)))
+            for place, column in enumerate(table):
+                style = {"valign": "top", "text_wrap": column.dtype == pl.String}
+                style["num_format"] = formats.get(column.name, "General")
+                sheet.set_column(place, place, _width(column), book.add_format(style))
+            sheet.set_row(0, None, heading)
+            sheet.autofilter(0, 0, table.height, table.width - 1)
+            _fill(book, sheet, [table])
+
+
+@contextmanager
+def _workbook(file: IO[bytes]) -> Iterator[Any]:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
     packed = io.BytesIO()  # XlsxWriter leaves its archive open if the disk fills under it
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         book = Workbook(packed, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        formats = {
-            kind: book.add_format({"num_format": code}) for kind, code in _NUMBER_FORMATS.items()
-        }
-        for row, (names, values) in enumerate(_sheet_rows(tables)):
-            for place, value in enumerate(values):
-                if isinstance(value, str):
-                    _write_text(sheet, row, place, value, names[place])
-                elif value is not None:
-                    sheet.write(row, place, value, formats.get(type(value)))
+        yield book
         try:
             book.close()
         except FileCreateError as error:
@@ -53,6 +78,33 @@ def write_workbook(tables: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
             traceback.clear_frames(cause.__traceback__)  # closes the archive now, in silence
             raise cause from None
     file.write(packed.getbuffer())
+
+
+def _fill(book: Any, sheet: Any, tables: Iterable[pl.DataFrame]) -> None:
+    sheet.freeze_panes(1, 0)
+    formats = {
+        kind: book.add_format({"num_format": code}) for kind, code in _NUMBER_FORMATS.items()
+    }
+    for row, (names, values) in enumerate(_sheet_rows(tables)):
+        for place, value in enumerate(values):
+            if isinstance(value, str):
+                _write_text(sheet, row, place, value, names[place])
+            elif value is not None:
+                sheet.write(row, place, value, formats.get(type(value)))
+
+
+def _sheet_name(wanted: str, taken: list[str]) -> str:
+    """Excel takes only short names that differ in more than case, and bars some characters."""
+    plain = " ".join(re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", wanted).split())
+    plain = plain.encode("utf-16-le")[: 2 * (MAX_SHEET_NAME - 4)].decode("utf-16-le", "ignore")
+    names = (plain if number == 1 else f"{plain} {number}" for number in count(1))
+    return next(name for name in names if name.lower() not in map(str.lower, taken))
+
+
+def _width(column: pl.Series) -> int:
+    lengths = [] if column.dtype.is_numeric() else as_text(column).drop_nulls().str.len_chars()
+    heading = min(len(column.name), _WIDEST_HEADING)
+    return min(max(_NARROWEST, heading + 3, max(lengths, default=0) + 2), _WIDEST)
 
 
 def _sheet_rows(tables: Iterable[pl.DataFrame]) -> Iterator[tuple[list[str], Sequence[Any]]]:

@@ -66,3 +66,4 @@ export const number = (value) => value.toLocaleString("en");
 export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+export const sum = (values) => values.reduce((total, value) => total + value, 0);

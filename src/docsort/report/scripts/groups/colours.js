@@ -1,6 +1,6 @@
 // A colour for each group, unlike those of its neighbours on the map.
 
-const PALETTE = [
+export const PALETTE = [
   "#4c7be8",
   "#f08a3c",
   "#22a884",

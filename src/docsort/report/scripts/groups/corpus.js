@@ -17,9 +17,10 @@ export class Corpus {
   }
 
   /** Take the topics as they stand, at the start or after an edit. */
-  setTopics({ topics, homes, revision, versions, last_edit, last_undone, checked }) {
+  setTopics({ topics, homes, breakdowns, revision, versions, last_edit, last_undone, checked }) {
     Object.assign(this, {
       homes,
+      breakdowns,
       revision,
       versions,
       last_edit,
@@ -68,6 +69,17 @@ export class Corpus {
   groupOf(row) {
     const home = this.homeOf(row);
     return home.group ?? home;
+  }
+
+  /** The counts and means by topic id, and the findings, of one of `columns`. */
+  breakdownOf(column) {
+    return this.breakdowns[this.columns.indexOf(column)];
+  }
+
+  /** How many of a topic's documents, or of all, have each of a column's values. */
+  countsOf(column, topic) {
+    if (!topic) return column.totals;
+    return this.breakdownOf(column).counts[topic.id] ?? column.totals.map(() => 0);
   }
 
   /** One byte a document: 1 for those in `rows`. */

@@ -66,12 +66,18 @@ export function saveFile(store, path, name) {
 const TABLE = "Every row and column of the input, with its group as it stands now.";
 const MODEL = "These groups and your corrections, for docsort predict, update and serve.";
 const REPORT = "This page as one file to keep or send. It holds the documents’ text.";
-// By the file's extension: its name in the menu, what it holds, and where the server makes it.
+const SUMMARY = "Each group’s size, terms and quotes, with the breakdowns.";
+const CHART = "One picture of the groups, their breakdowns and the main findings.";
+// By how the file's name ends: its name in the menu, what it holds, and where the server makes it.
 const EXPORTS = {
   csv: ["CSV", TABLE, "export/csv"],
   xlsx: ["Excel workbook", TABLE, "export/xlsx"],
   jsonl: ["JSON Lines", TABLE, "export/jsonl"],
   parquet: ["Parquet", TABLE, "export/parquet"],
+  "summary.xlsx": ["Summary workbook", SUMMARY, "summary/xlsx"],
+  "summary.csv": ["Summary as CSV", SUMMARY, "summary/csv"],
+  svg: ["Chart as SVG", CHART, "chart/svg"],
+  png: ["Chart as PNG", CHART, "chart/png"],
   model: ["Clustering model", MODEL, "clustering"],
   html: ["Report", REPORT, "report"],
 };

@@ -1,5 +1,6 @@
 // The chosen topic or search: its name, terms and documents.
 
+import { filterChips } from "../breakdowns/filter.js";
 import { counted, h, number, percent, redraw } from "../common/dom.js";
 import { oneTabStop } from "../common/focus.js";
 import { highlighted, passage } from "../common/highlight.js";
@@ -64,23 +65,23 @@ function searchNotices({ rows, forms, partial, has_all }) {
 
 function selectionHeading(store, count) {
   const { corpus, topic } = store;
-  const { hits, subset } = store.state;
-  const name = subset?.name ?? topic?.name ?? (hits ? hits.query : "All documents");
-  const size = topic?.size ?? corpus.size;
+  const { hits, subset, filter } = store.state;
+  const name =
+    subset?.name ?? topic?.name ?? hits?.query ?? `${filter ? "Filtered" : "All"} documents`;
+  const [size, whole] = [store.counter(topic), store.counter(null)];
   const summary =
     hits || subset
       ? [
           counted(count, hits ? "matching document" : "document"),
-          hits?.rows.length > count &&
-            h(
-              "button.link",
-              { onclick: () => store.openTopic(null) },
-              `${number(hits.rows.length)} in all`,
-            ),
+          hits &&
+            whole > count &&
+            h("button.link", { onclick: () => store.openTopic(null) }, `${number(whole)} in all`),
         ]
       : [
           counted(size, "document"),
-          topic && `${percent(size / corpus.size, 1)} of all`,
+          topic &&
+            whole > 0 &&
+            `${percent(size / whole, 1)} of ${filter ? "those filtered" : "all"}`,
           count < size && `${number(count)} in this report`,
         ];
   const term = (text) =>
@@ -102,12 +103,13 @@ function selectionHeading(store, count) {
         .flatMap((part) => [" · ", part])
         .slice(1),
     ),
+    filterChips(store),
     topic?.terms.length > 0 &&
       oneTabStop(h("p.chips", { "aria-label": "Key terms" }, topic.terms.map(term))),
     // These act on the whole topic, so they never stand above a part of it.
-    topic && corpus.live && !hits && !subset && topicActions(store, topic),
+    topic && corpus.live && !hits && !subset && !filter && topicActions(store, topic),
     hits && noticeList(searchNotices(hits)),
-    (hits || !(topic || subset)) && noticeList(corpus.sampling),
+    (hits || filter || !(topic || subset)) && noticeList(corpus.sampling),
   );
 }
 

@@ -22,7 +22,9 @@ export function groupsView(store) {
         h(
           "span.count",
           null,
-          store.state.hits ? `${number(count)} of ${number(group.size)}` : number(count),
+          store.state.hits || store.state.filter
+            ? `${number(count)} of ${number(group.size)}`
+            : number(count),
         ),
       ),
       meter(count / most, group.colour),
@@ -30,7 +32,7 @@ export function groupsView(store) {
     );
   const tiles = oneTabStop(h("div.tiles"));
   element.append(tiles);
-  store.watch(["topic", "hits", "revision"], () => {
+  store.watch(["topic", "hits", "filter", "revision"], () => {
     const countOf = store.counter;
     const shown = corpus.groups
       .map((group) => ({ group, count: countOf(group) }))

@@ -1,5 +1,8 @@
 // The page for a clustering, as a report or live.
 
+import { noFilter } from "../breakdowns/filter.js";
+import { findingsView } from "../breakdowns/findings.js";
+import { breakdownsView } from "../breakdowns/view.js";
 import { counted, h, icon } from "../common/dom.js";
 import { pageHeader, tabbed } from "../common/shell.js";
 import { DocumentMap } from "../map/map.js";
@@ -48,12 +51,13 @@ function searchBox(store) {
 
 function shortcuts(store, event) {
   if (document.querySelector("dialog") || event.target.matches("input[type=search]")) return;
-  const { document: open, subset, hits } = store.state;
+  const { document: open, subset, hits, filter } = store.state;
   const command = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
   if (event.key === "Escape") {
     if (open !== null) store.openDocument(null);
     else if (subset) store.go({ theme: null, area: null, new: null });
     else if (hits) store.search("");
+    else if (filter) store.go(noFilter(store.corpus));
     else store.go({ topic: null });
   } else if (event.key === "/") {
     event.preventDefault();
@@ -79,6 +83,10 @@ export async function groupsPage(data) {
   await store.refresh();
   const views = {
     ...(corpus.map && { Map: new DocumentMap(store).element }),
+    ...(corpus.columns.length > 0 && {
+      Findings: findingsView(store),
+      Breakdowns: breakdownsView(store),
+    }),
     Groups: groupsView(store),
     ...(corpus.dendrogram.length > 1 && { Dendrogram: dendrogramView(store) }),
     Quality: qualityView(store),

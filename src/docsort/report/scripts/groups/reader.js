@@ -1,5 +1,6 @@
 // One document in full, with those that are like it, that it cites and that cite it.
 
+import { valuesNamed } from "../breakdowns/filter.js";
 import { button, counted, h, icon, number, redraw } from "../common/dom.js";
 import { highlighted } from "../common/highlight.js";
 import { failure } from "../common/messages.js";
@@ -39,6 +40,7 @@ export function documentReader(store, list) {
     const facts = [
       item.id ? `id ${item.id}` : `document ${number(item.number)}`,
       item.label && `label ${item.label}`,
+      ...corpus.columns.map((column) => valuesNamed(column, column.codes[item.row])),
     ];
     return [
       toolbar(item.row),

@@ -1,21 +1,25 @@
 // What the user is looking at. It all follows from the address, and views watch the parts they draw.
 
+import { filterAt } from "../breakdowns/filter.js";
 import { onAddressChange, readAddress, writeAddress } from "../common/address.js";
+import { sum } from "../common/dom.js";
 import { patternFor } from "../common/matching.js";
 import { toastFailure } from "../common/messages.js";
 import { rowsInArea } from "../map/area.js";
 
 /** The parts of the state that decide `Store.rows`. */
-export const SELECTION = ["topic", "hits", "subset", "revision"];
+export const SELECTION = ["topic", "hits", "subset", "filter", "revision"];
 
 export class Store extends EventTarget {
-  /** The address's fields: view, topic, search, theme, area, new, order, document, and any of a view's. */
+  /** The address's fields: view, topic, search, theme, area, new, order, document, those of the
+   * filter, and any of a view's. */
   place = readAddress();
   /** Those fields as strings, but for the ones below, which are checked and looked up. */
   state = {
     topic: null, // id of the chosen topic
     hits: null, // {query, rows, themes, pattern, ...} of the current search
     subset: null, // {name, rows}: a theme of the hits, an area of the map, or the new documents
+    filter: null, // {parts, rows}: the values and periods that documents must have
     document: null, // row of the open document
   };
   watchers = [];
@@ -97,6 +101,7 @@ export class Store extends EventTarget {
       topic: corpus.topics.has(topic) ? topic : null,
       hits,
       subset: theme ?? this.areaNamed(place.area) ?? (place.new ? this.arrivals : null),
+      filter: filterAt(place, corpus, this.state.filter),
       document: row in corpus.homes ? row : null,
       revision: corpus.revision,
     };
@@ -120,10 +125,10 @@ export class Store extends EventTarget {
     return this.corpus.topics.get(this.state.topic);
   }
 
-  /** Those of `rows` that pass the search, the subset and the topic. */
+  /** Those of `rows` that pass the search, the subset, the filter and the topic. */
   narrow(rows) {
-    const { hits, subset } = this.state;
-    const lists = [hits?.rows, subset?.rows, this.topic?.members].filter(Boolean);
+    const { hits, subset, filter } = this.state;
+    const lists = [hits?.rows, subset?.rows, filter?.rows, this.topic?.members].filter(Boolean);
     const masks = lists.map((list) => this.corpus.mask(list));
     return rows.filter((row) => masks.every((mask) => mask[row]));
   }
@@ -133,11 +138,19 @@ export class Store extends EventTarget {
     return this.narrow(this.topic?.members ?? this.corpus.order);
   }
 
-  /** A function from a topic to its size, or during a search to its number of matches. */
+  /** A function from a topic, or null for all, to its documents that pass the search and filter. */
   get counter() {
-    const found = this.state.hits && this.corpus.mask(this.state.hits.rows);
-    return (topic) =>
-      found ? topic.members.reduce((sum, row) => sum + found[row], 0) : topic.size;
+    const { corpus } = this;
+    const { hits, filter } = this.state;
+    if (!hits && !filter) return (topic) => (topic ?? corpus).size;
+    if (!hits && filter.parts.length === 1) {
+      // The breakdown also counts the documents that a large report leaves out.
+      const [{ column, first, last }] = filter.parts;
+      return (topic) => sum(corpus.countsOf(column, topic).slice(first, last + 1));
+    }
+    const masks = [hits, filter].filter(Boolean).map(({ rows }) => corpus.mask(rows));
+    const passes = (row) => masks.every((mask) => mask[row]);
+    return (topic) => (topic?.members ?? corpus.order).filter(passes).length;
   }
 
   get pattern() {

@@ -74,7 +74,7 @@ function topicTree(store) {
   }
 
   function draw() {
-    const { hits } = store.state;
+    const { hits, filter } = store.state;
     const countOf = store.counter;
     const branch = (topic) => {
       const count = countOf(topic);
@@ -83,12 +83,12 @@ function topicTree(store) {
     };
     const all = {
       id: null,
-      name: hits ? "All matches" : "All documents",
+      name: hits || filter ? "All matches" : "All documents",
       kind: "all",
       path: [],
       children: [],
     };
-    redraw(tree, item(all, hits?.rows.length ?? corpus.size), corpus.roots.flatMap(branch));
+    redraw(tree, item(all, countOf(null)), corpus.roots.flatMap(branch));
     if (!tree.querySelector("[tabindex='0']")) tree.firstChild.tabIndex = 0;
   }
 

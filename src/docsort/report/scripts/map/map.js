@@ -1,9 +1,12 @@
 // The map: a point for each document, near those that are like it.
 
+import { columnKeyed } from "../breakdowns/filter.js";
+import { coloursOf, mapLegend } from "../breakdowns/legend.js";
 import { clamp, h, iconButton, redraw } from "../common/dom.js";
 import { passage } from "../common/highlight.js";
 import { toast } from "../common/messages.js";
 import { isDark } from "../common/shell.js";
+import { GREY } from "../groups/colours.js";
 import { groupTag } from "../groups/list.js";
 import { SELECTION } from "../groups/store.js";
 import { areaOf, rowsInArea, shapeOf } from "./area.js";
@@ -35,6 +38,7 @@ export class DocumentMap {
       null,
       this.canvas,
       this.tip,
+      store.corpus.columns.length > 0 && mapLegend(store),
       h(
         "div.zoom",
         null,
@@ -59,7 +63,8 @@ export class DocumentMap {
     });
     new ResizeObserver(() => this.resize()).observe(this.element);
     addEventListener("themechange", () => this.schedule());
-    store.watch(["revision"], () => this.recolour());
+    store.watch(["revision"], () => this.regroup());
+    store.watch(["colour", "revision"], () => this.colourDots());
     store.watch(SELECTION, () => this.relight());
     store.watch(["topic"], ({ subset }) => subset?.area || this.approach(store.topic));
     store.watch(["document"], () => this.schedule());
@@ -72,10 +77,20 @@ export class DocumentMap {
     this.canvas.classList.toggle("selecting", isOn);
   }
 
-  recolour() {
+  /** By group, or by the column that the address names. */
+  colourDots() {
+    const { corpus, state } = this.store;
+    this.column = columnKeyed(corpus, state.colour);
+    const colours = this.column
+      ? coloursOf(this.column).entries()
+      : [...corpus.topics].map(([id, topic]) => [id, topic.colour]);
+    const pixels = new Map([...colours].map(([key, colour]) => [key, pixelOf(colour)]));
+    this.colours = Int32Array.from(this.column?.codes ?? corpus.homes, (key) => pixels.get(key));
+    this.schedule();
+  }
+
+  regroup() {
     const { corpus } = this.store;
-    const pixels = new Map([...corpus.topics].map(([id, topic]) => [id, pixelOf(topic.colour)]));
-    this.colours = Int32Array.from(corpus.homes, (home) => pixels.get(home));
     this.names = mapNames(corpus);
     const spread = clamp(0.4 / Math.sqrt(corpus.homes.length), 0.011, 0.035);
     this.territories = corpus.groups
@@ -139,7 +154,8 @@ export class DocumentMap {
     context.putImageData(image, 0, 0);
     context.setTransform(view.scale, 0, 0, view.scale, left, top);
     for (const [group, path] of this.territories) {
-      context.fillStyle = group.colour + (this.litTopics.has(group) ? "20" : "0a");
+      context.fillStyle =
+        (this.column ? GREY : group.colour) + (this.litTopics.has(group) ? "20" : "0a");
       context.fill(path);
     }
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
