@@ -74,7 +74,7 @@ def test_the_map_takes_a_columns_colours(page, show, analysis):
     expect(page.locator(".key button")).to_have_text([*"12345", "(missing)"])
     assert picture() != before
     press(page, "(missing)")
-    expect(page.locator(".list .card")).to_have_count(analysis.breakdowns[1].totals[-1])
+    expect(page.locator(".list .card")).to_have_count(int(analysis.breakdowns[1].totals[-1]))
 
 
 def test_values_stay_text(page, show, tickets):

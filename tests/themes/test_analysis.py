@@ -10,7 +10,10 @@ import docsort
 
 def sheets_of(path):
     book = CalamineWorkbook.from_path(path)
-    tables = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    tables = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        for name in book.sheet_names
+    }
     return {
         name: [dict(zip(header, row, strict=True)) for row in rows]
         for name, (header, *rows) in tables.items()

@@ -31,7 +31,7 @@ _LIFTS = LinearSegmentedColormap.from_list("lifts", ["#ffffff", "#8fadf0"])
 _DARKEST_LIFT = 2.5
 _FEW = 4.5  # documents; the lift of fewer is noise, and gets no colour
 _LEFT_TO_RIGHT = "\u200e"  # An English sentence may begin with an Arabic name.
-_SETTINGS: dict[Any, Any] = {
+_SETTINGS = {
     "text.parse_math": False,  # Users' dollar signs are not formulas.
     "text.usetex": False,
     "svg.fonttype": "none",  # Text stays text, which any viewer can shape, search and edit.
@@ -52,7 +52,7 @@ def draw(chart: Chart, path: Path, format: str) -> None:
             f"No installed font has {missing[:10]}, so the chart shows boxes instead. Install the "
             "Noto fonts, or write the chart as .svg, which uses the fonts of whoever opens it."
         )
-    settings = _SETTINGS | {"font.family": [*families, "sans-serif"]}
+    settings: Any = _SETTINGS | {"font.family": [*families, "sans-serif"]}
     with _lock, matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = _Drawing(chart, rows).figure
@@ -90,7 +90,7 @@ class _Drawing:
     def _note(self, x: float, y: float, text: str, **style: Any) -> None:
         self._text(x, y, text, size=7.5, color=_MUTED, **style)
 
-    def _box(self, x: float, y: float, width: float, height: float, **style: Any) -> None:
+    def _box(self, x: float, y: float, width: float, height: float, /, **style: Any) -> None:
         self.axes.add_artist(Rectangle((x, y), width, height, **{"linewidth": 0, **style}))
 
     def _heading(self, left: float, width: float, text: str) -> None:

@@ -87,7 +87,7 @@ class Analysis:
             [group.label for group in self.groups],
             [group.size for group in self.groups],
             list(map(self._chart_column, self.breakdowns, self.findings_by_column)),
-            [finding.text for finding in self.findings] or [NOTHING_FOUND] * bool(self.columns),
+            self._sentences,
         )
         write_chart(chart, path)
 
@@ -115,7 +115,7 @@ class Analysis:
         return {"findings": list(map(asdict, self.findings)), "breakdowns": breakdowns}
 
     def __repr__(self) -> str:
-        return "\n".join([self._headline, *map(str, self.findings or [NOTHING_FOUND])])
+        return "\n".join([self._headline, *self._sentences])
 
     def _repr_html_(self) -> str:
         return notebook_html(self)
@@ -126,6 +126,10 @@ class Analysis:
         n_groups = sum(group.id >= 0 for group in self.groups)
         sizes = f"{counted(self.size, 'document')} in {counted(n_groups, 'group')}"
         return f"{source}: {sizes}" if source else sizes
+
+    @property
+    def _sentences(self) -> list[str]:
+        return list(map(str, self.findings)) or [NOTHING_FOUND] * bool(self.columns)
 
     def _sheets(self, themes: pl.DataFrame) -> list[Sheet]:
         def sheet(name: str, table: pl.DataFrame, *percents: str) -> Sheet:

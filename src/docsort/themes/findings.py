@@ -68,7 +68,9 @@ class _Excess:
 
 def findings_of(breakdowns: Sequence[Breakdown]) -> list[list[Finding]]:
     """Each breakdown's findings, the surest first."""
-    return [list(_findings(breakdown, len(breakdowns))) for breakdown in breakdowns]
+    found = [_findings(breakdown, len(breakdowns)) for breakdown in breakdowns]
+    # Among numbers, a mean says more than one value does.
+    return [sorted(own, key=lambda finding: finding.kind == "over-represented") for own in found]
 
 
 def _findings(breakdown: Breakdown, n_columns: int) -> Iterator[Finding]:

@@ -62,12 +62,12 @@ def _sensible_period(dates: pl.Series) -> str:
         exact = ["day"]  # Midnight in another time zone.
     allowed = names[names.index(exact[-1]) :]
     most = np.clip(len(dates) / _DOCUMENTS_A_PERIOD, _ALWAYS_FINE, _MOST)
-    chosen, finer = allowed.pop(), None
-    while allowed and len(_starts(distinct, finer := allowed.pop())) <= most:
+    chosen = allowed.pop()
+    for finer in reversed(allowed):
+        limit = _MOST_IF_NEEDED if len(_starts(distinct, chosen)) < _FEWEST else most
+        if len(_starts(distinct, finer)) > limit:
+            break
         chosen = finer
-    is_short = len(_starts(distinct, chosen)) < _FEWEST
-    if finer and is_short and len(_starts(distinct, finer)) <= _MOST_IF_NEEDED:
-        return finer
     return chosen
 
 

@@ -1,7 +1,8 @@
 """The groups as tables to hand over."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict
+from typing import get_type_hints
 
 import numpy as np
 import polars as pl
@@ -82,5 +83,6 @@ def segment_shares(breakdowns: Sequence[Breakdown]) -> dict[str, pl.Series]:
 
 
 def findings_table(findings: Sequence[Finding]) -> pl.DataFrame:
-    schema = {field.name: field.type for field in fields(Finding)}
-    return pl.DataFrame(list(map(asdict, findings)), schema).rename({"text": "finding"})
+    return pl.DataFrame(list(map(asdict, findings)), get_type_hints(Finding)).rename(
+        {"text": "finding"}
+    )

@@ -102,9 +102,9 @@ def _sheet_name(wanted: str, taken: list[str]) -> str:
 
 
 def _width(column: pl.Series) -> int:
-    lengths = [] if column.dtype.is_numeric() else as_text(column).drop_nulls().str.len_chars()
-    heading = min(len(column.name), _WIDEST_HEADING)
-    return min(max(_NARROWEST, heading + 3, max(lengths, default=0) + 2), _WIDEST)
+    heading = min(len(column.name), _WIDEST_HEADING) + 3  # With room for its filter's button.
+    lengths = [] if column.dtype.is_numeric() else as_text(column).str.len_chars().to_list()
+    return min(max(_NARROWEST, heading, *((length or 0) + 2 for length in set(lengths))), _WIDEST)
 
 
 def _sheet_rows(tables: Iterable[pl.DataFrame]) -> Iterator[tuple[list[str], Sequence[Any]]]:
