@@ -167,13 +167,14 @@ def _print_result(found: "Clustering", scores: dict[str, float]) -> None:
         (
             group.id,
             group.size,
+            "" if group.clarity is None else f"{group.clarity:.2f}",
             group.label,
             shorten(", ".join(group.terms[:5]), 50),
             shorten(found.title(group.typical[0]), 50) if group.size else "",
         )
         for group in found.clusters[:_GROUPS_SHOWN]
     ]
-    print_table(("id", "size", "name", "key terms", "typical document"), rows)
+    print_table(("id", "size", "clarity", "name", "key terms", "typical document"), rows)
     shown = f" (the largest {len(rows)} shown)" if len(rows) < len(found.clusters) else ""
     print_line(
         f"\n{counted(len(found.assignments), 'document')} in "

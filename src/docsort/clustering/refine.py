@@ -8,12 +8,12 @@ LSA blurs; the vector keeps a clique of rare words from outweighing a group's on
 import numpy as np
 from scipy import sparse
 
+from docsort.clustering import tuning
 from docsort.similarity.products import BLOCK_ROWS, block_times, group_sums, operand, serial_blas
 from docsort.similarity.rows import unit_rows
 from docsort.threads import blocks, thread_map
 
 _BACKGROUND = 0.1  # The corpus's share in each group's word distribution.
-_ROUNDS = 6
 _MOST_CELLS = 50_000_000  # Terms times groups; beyond it the rarest terms go.
 # What unanimous neighbours, and a cosine of 1 to a centre, are worth beside a text of one term.
 _VOTE_NATS, _COSINE_NATS = 1.0, 6.0
@@ -27,7 +27,7 @@ def refine(
 ) -> np.ndarray:
     """New labels for weighted `rows`, given the neighbour graph's `steps` and unit `vectors`."""
     # The words' score is a mean, whose noise falls with the root of their number.
-    noise = float(np.median(np.diff(rows.indptr))) ** -0.5
+    noise = max(float(np.median(np.diff(rows.indptr))), 1) ** -0.5
     votes, pull = steps * (_VOTE_NATS * noise), _COSINE_NATS * noise
     n_groups = int(labels.max()) + 1
     masses = np.bincount(rows.indices, rows.data, rows.shape[1])
@@ -37,7 +37,7 @@ def refine(
     shares.data /= np.bincount(owners, shares.data)[owners].astype(np.float32)
     prior = np.bincount(shares.indices, shares.data, shares.shape[1]).astype(np.float32)
     prior *= _BACKGROUND / n_groups
-    for _ in range(_ROUNDS):
+    for _ in range(tuning.REFINING_ROUNDS):
         moved = _reassign(shares, owners, prior, labels, votes, vectors, pull)
         # A group that would lose every member keeps them all.
         while len(emptied := np.flatnonzero(np.bincount(moved, minlength=n_groups) == 0)):

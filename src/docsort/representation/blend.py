@@ -20,6 +20,6 @@ def joined(words: np.ndarray, vectors: np.ndarray | None, share: float) -> np.nd
     return unit_rows(np.hstack([(1 - share) ** 0.5 * words, share**0.5 * vectors]))
 
 
-def centred(vectors: np.ndarray) -> np.ndarray:
+def centred(vectors: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """Unit rows without what they all have in common."""
-    return unit_rows(vectors - vectors.mean(axis=0))
+    return unit_rows(vectors - np.average(vectors, 0, weights).astype(np.float32))

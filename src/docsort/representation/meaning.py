@@ -11,6 +11,7 @@ from docsort.progress import stage
 from docsort.representation.encoder import Encoder, EncoderRecord, default_encoder, load_encoder
 from docsort.representation.ridge import predicted_vectors
 from docsort.representation.token_vectors import TokenWeights, token_counts
+from docsort.similarity.products import group_sums
 from docsort.similarity.rows import unit_rows
 from docsort.text.hashes import text_hashes
 from docsort.text.language import languages_in
@@ -22,7 +23,7 @@ OPENING_TOKENS = 128  # The default encoders were trained on no more.
 ENGLISH_BUDGET, MULTILINGUAL_BUDGET = 50_000, 120_000
 _MOST_READ = 4000  # Texts. The regression's time grows with their cube.
 _OVERRUN = 1.3  # A corpus this little over the budget is read whole, which needs no regression.
-ENGLISH_SHARE = 0.85
+MAIN_LANGUAGE_SHARE = 0.85  # With less, a corpus is in several languages.
 # With this many texts of this many terms, the words alone group as well as any encoder.
 _MANY_TEXTS, _LONG_TEXT_TERMS = 1000, 45
 
@@ -48,21 +49,42 @@ class TextVectors:
         else:
             counts = token_counts(encoder, texts, self.max_tokens)
             encoded = self.token_weights.means(encoder, counts)
-        return Meaning(encoder, encoded, self, self.centred(encoded))
+        return Meaning(encoder, Encoded(encoded), self, self.centred(encoded))
 
     def centred(self, vectors: np.ndarray) -> np.ndarray:
         return vectors if self.centre is None else unit_rows(vectors - self.centre)
 
 
+class Encoded(NamedTuple):
+    """The transformer's unit vector for each text, or the best estimate of it.
+
+    token_means: the mean of each text's token vectors, if the encoder has those.
+    crosses_languages: whether the texts are in several languages, so that words would part them.
+    """
+
+    vectors: np.ndarray
+    token_means: np.ndarray | None = None
+    crosses_languages: bool = False
+
+    def merged(self, labels: np.ndarray, n_groups: int) -> "Encoded":
+        """The mean of each group of texts. Those labelled -1 are left out."""
+
+        def means(vectors: np.ndarray) -> np.ndarray:
+            return unit_rows(group_sums(vectors, labels, n_groups))
+
+        token_means = None if self.token_means is None else means(self.token_means)
+        return Encoded(means(self.vectors), token_means, self.crosses_languages)
+
+
 class Meaning(NamedTuple):
     """What an encoder made of the fitted texts.
 
-    encoded: the transformer's vectors, or the best estimate of them. Groups are found in these.
+    encoded: what groups are found in.
     source, vectors: how a saved model gets a vector for any text, and what it gives for these.
     """
 
     encoder: Encoder | None = None
-    encoded: np.ndarray | None = None
+    encoded: Encoded | None = None
     source: TextVectors | None = None
     vectors: np.ndarray | None = None
 
@@ -71,26 +93,25 @@ def is_choice(encoder: Any, choice: str) -> bool:
     return isinstance(encoder, str) and encoder.lower() == choice
 
 
-def read_whole(encoder: Encoder, texts: list[str], max_tokens: int | None = None) -> Meaning:
-    encoded = encoder.encode(texts, max_tokens)
-    if encoder.record is None:
-        return Meaning(None, encoded)
-    source = TextVectors(encoder.record, max_tokens, None, _centre(encoded))
-    return Meaning(encoder, encoded, source, source.centred(encoded))
+def read_whole(encoder: Encoder, texts: list[str]) -> Meaning:
+    counts = token_counts(encoder, texts, OPENING_TOKENS) if encoder.has_token_vectors else None
+    return _read_whole(encoder, texts, None, counts, _is_mixed(languages_in(texts)))
 
 
 def read_within_budget(texts: list[str], tfidf: sparse.csr_matrix) -> Meaning:
     """Choose an encoder for distinct texts, and run it only as far as that pays."""
-    if len(texts) >= _MANY_TEXTS and np.median(np.diff(tfidf.indptr)) >= _LONG_TEXT_TERMS:
+    shares = languages_in(texts)
+    is_mixed, is_long = _is_mixed(shares), np.median(np.diff(tfidf.indptr)) >= _LONG_TEXT_TERMS
+    if len(texts) >= _MANY_TEXTS and is_long and not is_mixed:
         return Meaning()
-    english = languages_in(texts).get("en", 0) >= ENGLISH_SHARE
+    english = shares.get("en", 0) >= MAIN_LANGUAGE_SHARE
     if (encoder := default_encoder(english)) is None or encoder.record is None:
         return Meaning()
     counts = token_counts(encoder, texts, OPENING_TOKENS)
     lengths = np.asarray(counts.sum(axis=1), np.int64).ravel() + 2  # With the marks at each end.
     budget = ENGLISH_BUDGET if english else MULTILINGUAL_BUDGET
     if lengths.sum() <= _OVERRUN * budget:
-        return read_whole(encoder, texts, OPENING_TOKENS)
+        return _read_whole(encoder, texts, OPENING_TOKENS, counts, is_mixed)
     order = np.argsort(text_hashes(texts))
     read = np.sort(order[lengths[order].cumsum() <= budget][:_MOST_READ])
     known = encoder.encode([texts[row] for row in read.tolist()], OPENING_TOKENS)
@@ -100,7 +121,27 @@ def read_within_budget(texts: list[str], tfidf: sparse.csr_matrix) -> Meaning:
     source = TextVectors(encoder.record, OPENING_TOKENS, weights, _centre(means))
     vectors = source.centred(means)
     encoded = unit_rows(predicted_vectors(vectors, tfidf, read, known))
-    return Meaning(encoder, encoded, source, vectors)
+    return Meaning(encoder, Encoded(encoded, means, is_mixed), source, vectors)
+
+
+def _read_whole(
+    encoder: Encoder,
+    texts: list[str],
+    max_tokens: int | None,
+    counts: sparse.csr_matrix | None,
+    is_mixed: bool,
+) -> Meaning:
+    vectors = encoder.encode(texts, max_tokens)
+    means = None if counts is None else TokenWeights.fit(counts).means(encoder, counts)
+    encoded = Encoded(vectors, means, is_mixed)
+    if encoder.record is None:
+        return Meaning(None, encoded)
+    source = TextVectors(encoder.record, max_tokens, None, _centre(vectors))
+    return Meaning(encoder, encoded, source, source.centred(vectors))
+
+
+def _is_mixed(shares: dict[str, float]) -> bool:
+    return max(shares.values(), default=1) < MAIN_LANGUAGE_SHARE
 
 
 def _centre(vectors: np.ndarray) -> np.ndarray:

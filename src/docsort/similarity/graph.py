@@ -104,5 +104,20 @@ def neighbour_graph(vectors: np.ndarray, n_neighbours: int, seed: int = 0) -> sp
 def steps_of(graph: sparse.csr_matrix) -> sparse.csr_matrix:
     """The chances of a random walk: each row divided by its sum."""
     steps = graph.copy()
-    steps.data /= np.repeat(np.asarray(graph.sum(axis=1)).ravel(), np.diff(graph.indptr))
+    sums = np.asarray(graph.sum(axis=1)).ravel().clip(1e-12)
+    steps.data /= np.repeat(sums, np.diff(graph.indptr))
     return steps
+
+
+def ranked_graph(ids: np.ndarray, similarities: np.ndarray, n_neighbours: int) -> sparse.csr_matrix:
+    """Symmetric edges from each row to its best `n_neighbours` others of similarity above 0.
+
+    The nearest weighs 1 and the rest less, in even steps. An edge that both ends chose has both
+    weights. Ranks, unlike similarities, mean the same in dense and in sparse regions.
+    """
+    n_rows, width = ids.shape
+    is_edge = (similarities > 0) & (ids != np.arange(n_rows)[:, None])
+    weights = is_edge * (1 - (is_edge.cumsum(axis=1) - 1) / n_neighbours).clip(0)
+    entries = weights.ravel().astype(np.float32), ids.ravel().clip(0), np.arange(n_rows + 1) * width
+    directed = sparse.csr_matrix(entries, (n_rows, n_rows))
+    return directed + directed.T

@@ -118,6 +118,11 @@ def _notice_outcome(found: Clustering, request: Request) -> None:
             f"Left {counted(n_unplaced, 'document')} in no group (cluster -1), with nothing to go "
             "on: no words, no answer, or no word that tells anything."
         )
+    if found.origin is not None and found.origin.fit.sample.signal.is_like_chance:
+        notice(
+            "These documents have no clear themes: they are no more alike than they would be with "
+            "their words shuffled. Do not trust the groups or their names."
+        )
     if request.n_clusters and len(found.clusters) < request.n_clusters:
         notice(
             f"Made {counted(len(found.clusters), 'group')}, not {request.n_clusters}: "

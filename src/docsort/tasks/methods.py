@@ -145,7 +145,7 @@ def _group_rows(fit: Fit, request: Request) -> Partition:
     n_clusters = n_clusters and min(n_clusters, len(sample))
     if method == "auto":
         links = None if fit.links is None else sample.rows[fit.links]
-        return auto(counts, n_clusters, sample.copies, sample.encoded, links, seed)
+        return auto(counts, n_clusters, sample.copies, sample.views, links, seed)
     if fit.links is not None:
         notice("Links rank the documents, but only method auto groups by them.")
     evidence: dict[str, Any] = {}

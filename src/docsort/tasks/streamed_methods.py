@@ -50,7 +50,7 @@ def group_every_shard(
         n_clusters = n_clusters and min(n_clusters, len(rows))
         evidence: dict[str, Any] = {}
         if n_clusters is None and fit.method == "kmeans":
-            first = np.arange(len(rows)) < auto.SAMPLE_ROWS
+            first = np.arange(len(rows)) < auto.sample_size(None)
             copies = np.bincount(row_of + 1)[1:][first]
             n_clusters, evidence = auto.chosen_count(rows.take(first), copies, None, fit.seed)
         rows = rows.changed(partial(reweigh, space, weighting=weighting))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from docsort.clustering.clarity import clarities
 from docsort.labelling.custom import renamed
 from docsort.labelling.names import GroupName, name_key, unused_name
 from docsort.progress import stage
@@ -67,6 +68,7 @@ def named_clusters(
         names.update(zip(asked, answers, strict=True))
 
     used = {name_key(name) for name in [*taken, *(name.label for name in names.values())]}
+    clear = clarities(fit.sample.features, row_groups, model.centroids, fit.sample.signal)
     clusters = []
     for place, (group, rows) in enumerate(zip(model.groups, members, strict=True)):
         if (name := names.get(place)) is None:
@@ -75,7 +77,7 @@ def named_clusters(
             used.add(name_key(label))
             name = GroupName(label, group.terms, [])
         label, terms = group.name or name.label, tuple(name.centroid_terms)
-        clusters.append(Cluster(group.id, label, name.terms, rows, None, terms))
+        clusters.append(Cluster(group.id, label, name.terms, rows, None, terms, clarity=clear[place]))
     return clusters
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from docsort.clustering.clarity import Signal, signal_of
 from docsort.errors import DocsortError
 from docsort.files.documents import Documents
 from docsort.labelling.names import Namer
@@ -15,14 +16,14 @@ from docsort.progress import stage
 from docsort.representation.encoder import Encoder, load_encoder
 from docsort.representation.meaning import (
     AUTO,
+    Encoded,
     Meaning,
     is_choice,
     read_whole,
     read_within_budget,
 )
 from docsort.representation.representation import Features, Representation, reweigh, says_nothing
-from docsort.similarity.products import group_sums
-from docsort.similarity.rows import fingerprints, unit_rows
+from docsort.similarity.rows import fingerprints
 from docsort.text.boilerplate import Boilerplate
 from docsort.text.counting import document_frequencies, keep_columns
 from docsort.text.folding import fold
@@ -46,7 +47,7 @@ class Sample:
     distinct: the features of each distinct text, once cleaned. `text_of` has each document's.
     row_of: each distinct text's row, or -1. Texts with the same terms share a row.
     first: for each row, the distinct text that stands for it.
-    encoded: an encoder's vector for each row, or an estimate of it.
+    views: what an encoder made of each row.
     """
 
     documents: Documents
@@ -56,10 +57,18 @@ class Sample:
     row_of: np.ndarray
     first: np.ndarray
     encoder: Encoder | None = None
-    encoded: np.ndarray | None = None
+    views: Encoded | None = None
 
     def __len__(self) -> int:
         return len(self.first)
+
+    @property
+    def encoded(self) -> np.ndarray | None:
+        return None if self.views is None else self.views.vectors
+
+    @cached_property
+    def signal(self) -> Signal:
+        return signal_of(self.features.counts)
 
     @cached_property
     def features(self) -> Features:
@@ -179,9 +188,7 @@ def _with_rows(
     _, first, inverse = np.unique(keys[chosen], return_index=True, return_inverse=True)
     row_of = np.full(len(keys), -1)
     row_of[chosen] = inverse
-    encoded = meaning.encoded
-    if encoded is not None:
-        encoded = unit_rows(group_sums(encoded, row_of, len(first)))
+    encoded = None if meaning.encoded is None else meaning.encoded.merged(row_of, len(first))
     return Sample(
         documents,
         representation,
@@ -249,8 +256,8 @@ def _read_meaning(
         return read_within_budget(texts, tfidf)
     if not (encoder := load_encoder(encoder)).precomputed:
         return read_whole(encoder, texts)
-    given = encoder.encode(documents.texts).astype(np.float64)
-    return Meaning(None, unit_rows(group_sums(given, text_of, len(texts))))
+    given = Encoded(encoder.encode(documents.texts).astype(np.float64))
+    return Meaning(None, given.merged(text_of, len(texts)))
 
 
 def _row_sums(counts: sparse.csr_matrix) -> np.ndarray:

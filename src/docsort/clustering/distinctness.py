@@ -1,0 +1,83 @@
+"""Mend a chosen count where size misled it: join groups that say the same, and free small themes.
+
+The count follows from the mean fit of all texts. A large theme can pay for being split, and a tiny
+one can never pay for itself. Here groups are judged by what they say, whatever their size.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from docsort.clustering import tuning
+from docsort.clustering.smoothing import Smoothed
+from docsort.representation.topics import is_short
+from docsort.similarity.products import group_sums, serial_blas, times
+from docsort.similarity.rows import squared_norms, unit_rows
+
+
+def without_twins(rows: Smoothed, encoded: np.ndarray | None, labels: np.ndarray) -> np.ndarray:
+    """Merge the two groups whose mean texts are most alike, while those are twins."""
+    if encoded is None and not is_short(rows.tfidf):
+        return labels  # The means of many long texts are all alike.
+    limit = tuning.TWINS_BY_WORDS if encoded is None else tuning.TWINS_BY_ENCODER
+    n_groups = int(labels.max()) + 1
+    sums = group_sums(rows.tfidf if encoded is None else encoded, labels, n_groups)
+    products, merged = _products(sums, sums).astype(np.float64), np.arange(n_groups)
+    for _ in range(n_groups - 2):
+        lengths = np.sqrt(np.diag(products)).clip(1e-9)
+        cosines = np.triu(products / np.outer(lengths, lengths), 1)
+        kept, gone = np.unravel_index(cosines.argmax(), cosines.shape)
+        if cosines[kept, gone] < limit:
+            break
+        products[kept] += products[gone]
+        products[:, kept] += products[:, gone]
+        products[gone] = products[:, gone] = 0
+        merged[merged == gone] = kept
+    return np.unique(merged, return_inverse=True)[1][labels]
+
+
+def with_rare_themes(
+    rows: Smoothed, encoded: np.ndarray | None, labels: np.ndarray, cells: np.ndarray
+) -> np.ndarray:
+    """Make a group of each of the small `cells` that keeps to itself and is unlike every group."""
+    n_cells, n_groups = int(cells.max()) + 1, int(labels.max()) + 1
+    sizes = np.bincount(cells)
+    owners = np.repeat(cells, np.diff(rows.graph.indptr))
+    leaving = rows.graph.data * (cells[rows.graph.indices] != owners)
+    leaks = np.bincount(owners, leaving, n_cells) / np.bincount(owners, rows.graph.data, n_cells)
+    said = rows.tfidf if encoded is None else encoded
+    limit = tuning.RARE_BY_WORDS if encoded is None else tuning.RARE_BY_ENCODER
+    is_rare = (sizes >= tuning.RARE_ROWS) & (leaks < tuning.RARE_LEAK)
+    is_rare &= sizes < tuning.RARE_SHARE * len(cells)
+    if not is_rare.any():
+        return labels
+    members = group_sums(sparse.identity(n_groups, format="csr")[labels], cells, n_cells)
+    homes = np.asarray(members.argmax(axis=1)).ravel()
+    is_rare &= _closest_groups(said, cells, homes, n_groups) < limit
+    is_rare &= _closest_groups(rows.vectors, cells, homes, n_groups) < tuning.RARE_SMOOTHED
+
+    labels, centres = labels.copy(), unit_rows(group_sums(rows.vectors, cells, n_cells))
+    for cell in np.flatnonzero(is_rare)[np.argsort(-sizes[is_rare], kind="stable")].tolist():
+        # The theme may lie in several cells, and then the largest takes them all.
+        if (labels[cells == cell] < n_groups).mean() > 0.5:
+            is_near = times(rows.vectors, centres[[cell]].T)[:, 0] > tuning.RARE_MEMBER
+            labels[is_near | (cells == cell)] = labels.max() + 1
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def _closest_groups(matrix: Any, cells: np.ndarray, homes: np.ndarray, n_groups: int) -> np.ndarray:
+    """Each cell's highest cosine to a group, leaving the cell out of its own home."""
+    by_cell = group_sums(matrix, cells, len(homes))
+    by_group = group_sums(by_cell, homes, n_groups)
+    products, own = _products(by_cell, by_group), squared_norms(by_cell)
+    squares, home = np.tile(squared_norms(by_group), (len(homes), 1)), (range(len(homes)), homes)
+    squares[home] += own - 2 * products[home]
+    products[home] -= own
+    return (products / np.sqrt((own[:, None] * squares).clip(1e-6))).max(axis=1)
+
+
+def _products(left: Any, right: Any) -> np.ndarray:
+    with serial_blas():
+        products = left @ right.T
+    return products.toarray() if sparse.issparse(products) else products
