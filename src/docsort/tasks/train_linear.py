@@ -25,7 +25,7 @@ from docsort.corpus.parts import Part
 from docsort.corpus.runners import LocalRunner
 from docsort.progress import counted, notice, stage
 from docsort.representation.encoder import Encoder, default_encoder, load_encoder
-from docsort.representation.meaning import ENGLISH_SHARE
+from docsort.representation.meaning import MAIN_LANGUAGE_SHARE
 from docsort.tasks.examples import Examples, in_order
 from docsort.text.language import languages_in
 from docsort.text.settings import TextSettings
@@ -95,7 +95,7 @@ def train_linear(
 
 def _default_encoder(texts: list[str], language: str | None) -> Encoder | None:
     shares = {language: 1.0} if language else languages_in(texts)
-    encoder = default_encoder(english=shares.get("en", 0) >= ENGLISH_SHARE)
+    encoder = default_encoder(english=shares.get("en", 0) >= MAIN_LANGUAGE_SHARE)
     if encoder:
         notice(
             f"Labels are few, so the model also goes by meaning, with the encoder {encoder.name}. "
