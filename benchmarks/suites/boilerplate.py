@@ -96,7 +96,6 @@ def stripped(texts: list[str]) -> list[str]:
 
 
 def _groups(texts: list[str], count: int | None = None) -> list[np.ndarray]:
-    texts = stripped(texts)
     return [docsort.cluster(texts, count, encoder=None, seed=seed).assignments for seed in SEEDS]
 
 

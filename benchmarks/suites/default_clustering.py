@@ -1,60 +1,80 @@
-"""The default clustering beside scikit-learn's LSA recipe and BERTopic."""
+"""The default clustering: its quality on the 30 cases, what each step adds, and its speed."""
 
 import os
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
 
 import docsort
+from benchmarks.cases import ROWS, Case, cases, four_languages, held_out
 from benchmarks.harness import Bench
 from benchmarks.scripts import with_sklearn as recipe
-from docsort.metrics import ami, ari
-from docsort.representation.encoder import load_encoder
+from docsort.clustering import tuning
+from docsort.metrics import ami
 
-CORPORA = ("bbc", "agnews", "20newsgroups", "stackoverflow", "banking77")
-MINILM = "Xenova/all-MiniLM-L6-v2"
+SCRIPTS = Path(recipe.__file__).parent
 SEEDS = range(3)
+# The values of `tuning` that switch each step off, and whether it acts with an encoder or by words.
+STEPS = {
+    "topicality": ({"TOPICALITY_FROM": 10**9}, ("auto", None)),
+    "token vectors": ({"TOKEN_SHARE": 0}, ("auto",)),
+    "words beside the encoder": ({"WORD_SHARE": 0}, ("auto",)),
+    "weighting of axes": ({"AXIS_POWER": 0}, ("auto",)),
+    "edges from rare terms": ({"TERM_EDGE_SHARE": 0}, (None,)),
+    "smoothing": ({"ENCODER_STEPS": 0, "WORD_STEPS": 0}, ("auto", None)),
+    "refining": ({"REFINING_ROUNDS": 0}, ("auto", None)),
+}
 
 
-def _labelled(bench: Bench, name: str) -> tuple[list[str], list[str]]:
-    corpus = bench.corpus(name, "test" if name == "agnews" else None)
-    return corpus["document"].to_list(), corpus["label"].to_list()
+def _ami_given_count(case: Case, encoder: Any) -> float:
+    return case.scores(docsort.cluster(case.texts, case.n_classes, encoder=encoder).assignments)[0]
 
 
-def _by_corpus(bench: Bench, title: str, columns: list[dict[str, float]]) -> None:
-    rows = [(name, *(float(column[name]) for column in columns)) for name in columns[0]]
-    bench.table(title, ("", *CORPORA, "mean"), [(*row, float(np.mean(row[1:]))) for row in rows])
+def _figures(case: Case) -> tuple[float, ...]:
+    free = docsort.cluster(case.texts)
+    return (
+        _ami_given_count(case, "auto"),
+        _ami_given_count(case, None),
+        *case.scores(free.assignments),
+        float(0.5 <= len(free.clusters) / case.n_classes <= 2),
+        float(any("no clear themes" in notice for notice in free.notices)),
+    )
 
 
-def bench_quality(bench: Bench) -> None:
-    columns = []
-    for name in CORPORA:
-        texts, gold = _labelled(bench, name)
-        count = len(set(gold))
-        given = [docsort.cluster(texts, count, seed=seed).assignments for seed in SEEDS]
-        free = [docsort.cluster(texts, seed=seed).assignments for seed in SEEDS]
-        peer = [recipe.cluster(texts, count, seed) for seed in SEEDS]
-        columns.append(
-            {
-                "docsort, k given: AMI": np.mean([ami(gold, found) for found in given]),
-                "LSA recipe, k given: AMI": np.mean([ami(gold, found) for found in peer]),
-                "docsort, k chosen: AMI": np.mean([ami(gold, found) for found in free]),
-                "docsort, k chosen: ARI": np.mean([ari(gold, found) for found in free]),
-                "groups chosen": np.mean([found.max() + 1 for found in free]),
-            }
-        )
-    _by_corpus(bench, "Clustering, mean of three seeds", columns)
+_HEADER = ("AMI, k given", "by words", "AMI, k chosen", "ARI", "count within 2x", "no clear themes")
 
 
-def bench_encoder(bench: Bench) -> None:
-    columns = []
-    for name in CORPORA:
-        texts, gold = _labelled(bench, name)
-        runs = [docsort.cluster(texts, len(set(gold)), encoder=MINILM, seed=seed) for seed in SEEDS]
-        columns.append({"AMI": np.mean([ami(gold, found.assignments) for found in runs])})
-    _by_corpus(bench, "With MiniLM, k given, mean of three seeds", columns)
+def bench_cases(bench: Bench) -> None:
+    found = [(case.name, case.row, _figures(case)) for case in cases(bench)]
+    bench.table("Each case", ("", *_HEADER), [(name, *figures) for name, _, figures in found])
+    means = [
+        (row, *np.mean([f for _, own, f in found if row in (own, "all 30")], axis=0).tolist())
+        for row in (*ROWS, "all 30")
+    ]
+    bench.table("The 30 cases", ("", *_HEADER), means)
+
+
+def bench_held_out(bench: Bench) -> None:
+    rows = [(case.name, *_figures(case)) for case in (four_languages(bench), *held_out(bench))]
+    bench.table("Other corpora", ("", *_HEADER), rows)
+
+
+def bench_steps(bench: Bench) -> None:
+    """Each step of the default method, switched off in turn."""
+    listed = list(cases(bench))
+
+    def mean(encoder: Any) -> float:
+        return float(np.mean([_ami_given_count(case, encoder) for case in listed]))
+
+    rows: list[tuple[Any, ...]] = [("nothing", mean("auto"), mean(None))]
+    for name, (values, acts_with) in STEPS.items():
+        with patch.multiple(tuning, **values):
+            rows.append((name, *(mean(way) if way in acts_with else "" for way in ("auto", None))))
+    bench.table("Mean AMI on the 30 cases, k given", ("without", "default", "by words"), rows)
 
 
 def bench_links(bench: Bench) -> None:
@@ -66,52 +86,45 @@ def bench_links(bench: Bench) -> None:
     bench.table("Cora, k given, mean of three seeds", ("", "AMI"), rows)
 
 
-def bench_speed(bench: Bench) -> None:
-    texts, gold = _labelled(bench, "20newsgroups")
-    source, output = bench.corpora / "20newsgroups.parquet", bench.scratch / "groups.csv"
-    docsort.cluster(texts[:3000])
+def _uncached(bench: Bench, *arguments: object) -> float:
+    """The seconds that a command takes when no vector is cached."""
+    environment = os.environ | {"DOCSORT_CACHE_MB": "0"}
+    return min(bench.python(*arguments, env=environment).seconds for _ in range(bench.repeats))
+
+
+def _race(bench: Bench, title: str, case: Case, peers: dict[str, str]) -> None:
+    source, output = bench.scratch / "texts.parquet", bench.scratch / "groups.csv"
+    pl.DataFrame({"title": "", "text": case.texts}).write_parquet(source)
+    command = "-m", "docsort", "cluster", source, "--text", "text", "-o", output
+    runs = {
+        "docsort cluster": command,
+        "with -k": (*command, "-k", case.n_classes),
+        "with -k and --encoder none": (*command, "-k", case.n_classes, "--encoder", "none"),
+        "scikit-learn's LSA recipe": (recipe.__file__, "cluster", source, output, case.n_classes),
+    }
+    runs |= {name: (SCRIPTS / "with_minilm.py", job, source, output) for name, job in peers.items()}
     rows = []
-    for name, work in {
-        "docsort.cluster": lambda: docsort.cluster(texts).assignments,
-        "docsort.cluster, k = 20": lambda: docsort.cluster(texts, 20).assignments,
-        "LSA recipe, k = 20": lambda: recipe.cluster(texts, 20),
-    }.items():
-        timed = bench.time(work)
-        rows.append((name, timed.seconds, ami(gold, timed.result)))
-    for name, arguments in {
-        "docsort cluster -k 20": ("-m", "docsort", "cluster", source, "-k", 20, "-o", output),
-        "LSA recipe as a script": (Path(recipe.__file__), "cluster", source, output, 20),
-    }.items():
-        seconds = min(bench.python(*arguments).seconds for _ in range(bench.repeats))
-        rows.append((name, seconds, ami(gold, pl.read_csv(output)["cluster"].to_numpy())))
-    bench.table("20 Newsgroups from raw text", ("", "s", "AMI"), rows)
+    for name, arguments in runs.items():
+        output.unlink(missing_ok=True)
+        seconds = _uncached(bench, *arguments)
+        groups = pl.read_csv(output)["cluster"].to_numpy() if output.exists() else None
+        rows.append((name, seconds, "" if groups is None else ami(case.labels, groups)))
+    bench.table(f"{title}: whole commands", ("", "s", "AMI"), rows)
 
 
-def bench_bertopic(bench: Bench) -> None:
-    if not find_spec("bertopic"):
-        print("\nSkipped BERTopic, which is not installed.")
-        return
-    from bertopic import BERTopic
-    from tokenizers import Tokenizer
+def _bertopic() -> dict[str, str]:
+    return {"BERTopic with int8 MiniLM": "bertopic"} if find_spec("bertopic") else {}
 
-    texts, gold = _labelled(bench, "20newsgroups")
-    # BERTopic's encoder reads a document's first 256 tokens, so it is given no more.
-    tokenizer = Tokenizer.from_pretrained(MINILM)
-    tokenizer.padding = tokenizer.truncation = None
-    compiled = tokenizer.compile()
-    openings = [compiled.decode(compiled.encode(text).ids[:250]) for text in texts]
-    os.environ["DOCSORT_CACHE"] = str(bench.scratch)
-    encoding = bench.time(lambda: load_encoder(MINILM).encode(openings), 1)
-    del os.environ["DOCSORT_CACHE"]
-    BERTopic().fit(texts[:4500], encoding.result[:4500])  # UMAP compiles on first use.
-    topics = bench.time(lambda: BERTopic().fit_transform(texts, encoding.result)[0], 1)
-    docsort.cluster(texts[:3000])
-    ours = bench.time(lambda: docsort.cluster(texts))
-    total = encoding.seconds + topics.seconds
-    rows = [
-        ("BERTopic: int8 MiniLM", encoding.seconds, ""),
-        ("BERTopic: topics", topics.seconds, ami(gold, topics.result)),
-        ("docsort.cluster", ours.seconds, ami(gold, ours.result.assignments)),
-        ("ratio", total / ours.seconds, ""),
-    ]
-    bench.table("20 Newsgroups, raw text to named groups, no options", ("", "s", "AMI"), rows)
+
+def bench_short_texts(bench: Bench) -> None:
+    (case,) = cases(bench, "stackoverflow/medium")
+    _race(bench, "2,500 titles", case, _bertopic())
+
+
+def bench_many_short_texts(bench: Bench) -> None:
+    (case,) = cases(bench, "stackoverflow/full")
+    _race(bench, "20,000 titles", case, {"only encoding them, batched int8 MiniLM": "encode"})
+
+
+def bench_long_texts(bench: Bench) -> None:
+    _race(bench, "20 Newsgroups", Case.of("", bench.corpus("20newsgroups")), _bertopic())

@@ -1,10 +1,6 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 from scipy import sparse
-
-import docsort
 
 
 def binary(*rows):
@@ -56,8 +52,3 @@ def square():
         }[metric]()
 
     return make
-
-
-@pytest.fixture(scope="session")
-def tickets():
-    return docsort.read(Path(__file__).parents[2] / "examples" / "tickets.csv", label="team")

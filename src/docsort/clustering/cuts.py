@@ -80,7 +80,7 @@ def try_counts(cells: Cells, price_of_more: float) -> list[Trial]:
         add(n_cells)
         best = best_count(list(trials.values()))
         low, high = int(best / _COUNT_RATIO), math.ceil(best * _COUNT_RATIO)
-        for count in range(max(low, 2), min(high, n_cells) + 1, 1 + best // 100):
+        for count in range(max(low, 2), min(high, n_cells) + 1):
             add(count)
     return sorted(trials.values())
 

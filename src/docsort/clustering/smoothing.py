@@ -124,6 +124,8 @@ def _blend(
     steps = steps_of(ranked_graph(*nearest_rows(meaning, n_neighbours + 1, seed), n_neighbours))
 
     def weighted(vectors: np.ndarray) -> np.ndarray:
+        if len(vectors) < tuning.AXES_WEIGHTED_FROM:
+            return vectors
         return weighted_by_agreement(vectors, steps, tuning.AXIS_POWER)
 
     views = [(weighted(meaning), tuning.ENCODER_SHARE)]

@@ -20,6 +20,7 @@ ENCODER_SHARE, TOKEN_SHARE, WORD_SHARE = 0.5, 0.3, 0.2
 # An axis of any view is scaled by this power of how alike the encoder's neighbours are along it.
 # That quiets the axes of phrasing and of noise, and a whole view where it has nothing to say.
 AXIS_POWER = 0.5
+AXES_WEIGHTED_FROM = 50  # Rows. Fewer cannot tell a good axis from a lucky one.
 BLENDED_AXES, SMOOTHED_AXES = 128, 64  # More change nothing but the time.
 
 # Rows count for less, down to LEAST_BALANCE, where over CROWDED_SHARE of the corpus is on their

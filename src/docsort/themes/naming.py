@@ -77,7 +77,9 @@ def named_clusters(
             used.add(name_key(label))
             name = GroupName(label, group.terms, [])
         label, terms = group.name or name.label, tuple(name.centroid_terms)
-        clusters.append(Cluster(group.id, label, name.terms, rows, None, terms, clarity=clear[place]))
+        clusters.append(
+            Cluster(group.id, label, name.terms, rows, None, terms, clarity=clear[place])
+        )
     return clusters
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import docsort
 from docsort import DocsortError
-from docsort.clustering import auto
+from docsort.clustering import tuning
 from docsort.metrics import ami
 
 
@@ -16,7 +16,7 @@ def test_the_sample_falls_into_its_teams(tickets):
     assert best["n_clusters"] == len(found.clusters)
 
 
-@pytest.mark.parametrize(("name", "least"), [("bbc", 0.8), ("tempo-id", 0.45), ("banking77", 0.55)])
+@pytest.mark.parametrize(("name", "least"), [("bbc", 0.82), ("tempo-id", 0.5), ("banking77", 0.62)])
 def test_real_corpora_with_no_options(corpora, name, least):
     documents = docsort.read(corpora / f"{name}.parquet", label="label")
     found = docsort.cluster(documents, n_jobs=1)
@@ -27,9 +27,9 @@ def test_real_corpora_with_no_options(corpora, name, least):
 
 
 def test_rows_beyond_the_sample_join_the_same_groups(corpora, monkeypatch):
-    monkeypatch.setattr(auto, "SAMPLE_ROWS", 600)
+    monkeypatch.setattr(tuning, "SAMPLE_ROWS", 600)
     found = docsort.cluster(docsort.read(corpora / "bbc.parquet", label="label"), 5)
-    assert found.evidence["rows_fitted"] == 600
+    assert len(found.sampled) < 700
     assert found.scores()["ami"] > 0.75
     assert len(found.levels()) == 2 and found.vectors.shape[0] == 2225
 

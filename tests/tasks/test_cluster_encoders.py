@@ -27,7 +27,8 @@ def test_precomputed_vectors_and_objects(tickets, method, tmp_path):
 
     class Oracle:
         def encode(self, texts):
-            return [vectors[tickets.texts.index(text)] for text in texts]
+            rows = (next(r for r, t in enumerate(tickets) if text[:60] in t) for text in texts)
+            return [vectors[row] for row in rows]
 
     np.save(tmp_path / "vectors.npy", vectors)
     for encoder in (vectors, Oracle(), tmp_path / "vectors.npy"):

@@ -1,0 +1,41 @@
+# The public names. Type checkers read this file, and so does the lazy loader.
+from . import metrics as metrics
+from .clustering.tree_export import newick as newick
+from .clustering.tree_export import tree_json as tree_json
+from .errors import DocsortError as DocsortError
+from .estimators.agglomerative import Agglomerative as Agglomerative
+from .estimators.c3m import C3M as C3M
+from .estimators.kmeans import KMeans as KMeans
+from .estimators.kmedoids import KMedoids as KMedoids
+from .estimators.knn import KNN as KNN
+from .estimators.linear import LinearClassifier as LinearClassifier
+from .estimators.naive_bayes import NaiveBayes as NaiveBayes
+from .estimators.rules import RuleClassifier as RuleClassifier
+from .estimators.text_classifier import TextClassifier as TextClassifier
+from .estimators.text_clusterer import TextClusterer as TextClusterer
+from .estimators.top_down import TopDown as TopDown
+from .estimators.vectorizer import Vectorizer as Vectorizer
+from .files.documents import Documents as Documents
+from .files.read import read as read
+from .files.read import read_batches as read_batches
+from .files.shards import read_shards as read_shards
+from .files.write import write_table as write_table
+from .labelling.chat import ChatNamer as ChatNamer
+from .report.dendrogram import dendrogram_svg as dendrogram_svg
+from .report.write import write_report as write_report
+from .tasks.classifier import Classifier as Classifier
+from .tasks.cluster import cluster as cluster
+from .tasks.cluster_results import cluster_results as cluster_results
+from .tasks.evaluate import compare as compare
+from .tasks.evaluate import evaluate as evaluate
+from .tasks.load import load as load
+from .tasks.predict import predict as predict
+from .tasks.search import SearchIndex as SearchIndex
+from .tasks.search import search as search
+from .tasks.train import train as train
+from .tasks.validate import validate as validate
+from .themes.clustering import Clustering as Clustering
+from .themes.groups import Cluster as Cluster
+from .themes.model import ClusterModel as ClusterModel
+
+__version__: str
