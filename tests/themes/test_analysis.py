@@ -80,6 +80,7 @@ def test_table_page_and_workbook_count_every_document(
     counts, at = page["breakdowns"][0]["counts"], page["columns"][0]["labels"].index("Family")
     assert {id: counts[id][at] for id in sizes} == family
     assert all(sum(counts[topic["id"]]) == topic["size"] for topic in page["topics"])
+    assert page["dendrogram"][-1]["size"] == len(table) - sizes[-1]
     for shown, code in zip(page["documents"], page["columns"][0]["codes"], strict=True):
         row = table.row(shown["number"] - 1, named=True)
         assert (row["id"], row["plan"] == "Family") == (shown["id"], code == at)

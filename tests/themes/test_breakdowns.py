@@ -6,6 +6,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import docsort
+from docsort.themes.breakdowns import Breakdown
+from docsort.themes.periods import periods_of
 
 
 def test_by_agrees_with_a_count_of_the_table(feedback):
@@ -56,3 +58,8 @@ def test_mistakes_are_named(feedback):
         feedback.by("area")
     with pytest.raises(docsort.DocsortError, match="give --time"):
         feedback.analyse(period="week")
+
+
+def test_a_period_with_a_handful_of_documents_is_thin():
+    days = pl.Series(["2025-01-01"] * 4 + ["2025-01-02"] * 200 + ["2025-01-03"] * 35)
+    assert Breakdown([], periods_of(days)).is_thin.tolist() == [True, False, False]

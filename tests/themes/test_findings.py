@@ -68,7 +68,7 @@ def test_an_over_represented_value():
 
 def test_a_lower_mean():
     [finding] = about_first_group(segments_of(pl.Series("stars", [1, 2, 3])), [50, 50, 0])
-    assert finding.text == "“g0” has a lower mean stars: 1.5, against 2.2 for the rest."
+    assert finding.text == "“g0” has a lower mean stars, at 1.5 against 2.2 for the rest."
 
 
 def test_shuffled_columns_seldom_give_a_finding():

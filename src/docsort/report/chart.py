@@ -18,6 +18,7 @@ class ChartColumn:
 
     kind: "category", "number" or "time".
     labels: of the segments that have a value. One more may follow them, for no value.
+    is_thin: the segments that have too few documents for their shares to be drawn.
     marks: the row, first and last segment, and kind of each finding.
     """
 
@@ -26,6 +27,7 @@ class ChartColumn:
     period: str | None
     labels: list[str]
     totals: np.ndarray
+    is_thin: np.ndarray
     shares: np.ndarray
     lifts: np.ndarray
     means: np.ndarray | None

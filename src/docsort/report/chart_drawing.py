@@ -27,9 +27,10 @@ _NAMES, _SIZES, _MEANS, _SERIES, _NARROWEST = 3.2, 2.1, 1.7, 2.3, 7.5  # widths
 _INK, _MUTED, _LINE, _BLUE, _PALE, _ORANGE = (
     "#1a2030", "#5f6879", "#e3e6eb", "#4c7be8", "#b4c7f3", "#e0701a",
 )  # fmt: skip
+_GREY = "#b9bfca"
 _LIFTS = LinearSegmentedColormap.from_list("lifts", ["#ffffff", "#8fadf0"])
 _DARKEST_LIFT = 2.5
-_FEW = 4.5  # documents; the lift of fewer is noise, and gets no colour
+_FEW, _SLIGHT = 4.5, 0.01  # Fewer documents, or a smaller share, get no colour for their lift.
 _LEFT_TO_RIGHT = "\u200e"  # An English sentence may begin with an Arabic name.
 _SETTINGS = {
     "text.parse_math": False,  # Users' dollar signs are not formulas.
@@ -66,8 +67,7 @@ class _Drawing:
         self.figure = Figure()
         self.axes = self.figure.add_axes((0, 0, 1, 1))
         self.axes.set_axis_off()
-        has_cells = any(column.kind == "category" for column in chart.columns)
-        self.top = 1.45 if has_cells else 1.15
+        self.top = 1.45 if any(column.kind != "number" for column in chart.columns) else 1.15
         self.middles = self.top + _ROW * (np.arange(len(rows)) + 0.5)
         self.bottom = self.top + _ROW * len(rows)
 
@@ -115,7 +115,7 @@ class _Drawing:
         self._heading(left, room, "Documents")
         for row, y, label in zip(self.rows, self.middles, labels, strict=True):
             length = longest * chart.sizes[row] / max(*chart.sizes, 1)
-            colour = _BLUE if chart.ids[row] >= 0 else "#b9bfca"
+            colour = _BLUE if chart.ids[row] >= 0 else _GREY
             self._box(left, y - 0.095, length, 0.19, facecolor=colour)
             self._text(left + length + 0.06, y, label, size=8.5)
         return left + room
@@ -135,7 +135,7 @@ class _Drawing:
             self._note(x + cell / 2, self.top - 0.12, f"n={column.totals[at]:,}", ha="center")
             for row, y in zip(self.rows, self.middles, strict=True):
                 depth = (np.nan_to_num(column.lifts[row, at]) - 1) / (_DARKEST_LIFT - 1)
-                depth *= column.shares[row, at] * column.totals[at] > _FEW
+                depth *= column.shares[row, at] > max(_FEW / column.totals[at], _SLIGHT)
                 outline = {"edgecolor": _ORANGE, "linewidth": 1.4} if (row, at) in marked else {}
                 shape = x + 0.025, y - _ROW / 2 + 0.03, cell - 0.05, _ROW - 0.06
                 self._box(*shape, facecolor=_LIFTS(float(np.clip(depth, 0, 1))), **outline)
@@ -167,27 +167,34 @@ class _Drawing:
     def _series(self, column: ChartColumn, left: float) -> float:
         """Each group's share of every period, on the row's own scale."""
         n = len(column.labels)
-        step, shares = _SERIES / n, np.nan_to_num(column.shares[:, :n])
+        marks = {row: (first, last, kind) for row, first, last, kind in column.marks}
+        shares, is_drawn = np.nan_to_num(column.shares[:, :n]), ~column.is_thin[:n]
+        right, volume = left + _SERIES + 0.45, column.totals[:n]
         self._heading(left, _SERIES, f"Share by {column.period}")
+        self._bars(left, self.top - 0.22, 0.24 * volume / volume.max(), _GREY)
+        self._note(right, self.top - 0.33, f"{volume.max():,}", ha="right")
         self._note(left, self.top - 0.12, column.labels[0])
         if n > 1:
             self._note(left + _SERIES, self.top - 0.12, column.labels[-1], ha="right")
-        self._note(left + _SERIES + 0.42, self.top - 0.12, "max", ha="right")
-        marks = {row: (first, last, kind) for row, first, last, kind in column.marks}
-        floor = shares.max(initial=0) / 3  # A tiny group's noise should not look like a swing.
-        edges = left + step * (np.arange(n)[:, None] + [0.08, 0.92]).ravel()
+        self._note(right, self.top - 0.12, "max", ha="right")
+        floor = (shares * is_drawn).max() / 3  # A tiny group's noise should not look like a swing.
         for row, y in zip(self.rows, self.middles, strict=True):
             first, last, kind = marks.get(row, (n, n, ""))
-            base, highest = y + _ROW / 2 - 0.02, shares[row].max()
-            heights = (_ROW - 0.08) * shares[row] / (max(highest, 0 if kind else floor) or 1)
             is_marked = (np.arange(n) >= first) & (np.arange(n) <= last)
+            own = shares[row] * (is_drawn if (is_drawn & is_marked).any() else is_drawn | is_marked)
+            heights = (_ROW - 0.08) * own / (max(own.max(), 0 if kind else floor) or 1)
             for colour, chosen in ((_PALE, ~is_marked), (_ORANGE, is_marked)):
-                # One outline for all of a row's bars, with a gap of no height after each.
-                tops = base - np.column_stack([heights * chosen, np.zeros(n)]).ravel()[:-1]
-                self.axes.stairs(tops, edges, baseline=base, fill=True, color=colour, linewidth=0)
-            self._note(left + _SERIES + 0.42, y, _percent(highest), ha="right")
-            self._text(left + _SERIES + 0.52, y, kind, 8.5, color=_ORANGE)
-        return left + _SERIES + (1.0 if marks else 0.45)
+                self._bars(left, y + _ROW / 2 - 0.02, heights * chosen, colour)
+            self._note(right, y, _percent(own.max()), ha="right")
+            self._text(right + 0.1, y, kind, 8.5, color=_ORANGE)
+        return right + 0.55 * bool(marks)
+
+    def _bars(self, left: float, base: float, heights: np.ndarray, colour: str) -> None:
+        """A series as one shape, with a gap of no height after each bar."""
+        n = len(heights)
+        edges = left + _SERIES / n * (np.arange(n)[:, None] + [0.08, 0.92]).ravel()
+        tops = base - np.column_stack([heights, np.zeros(n)]).ravel()[:-1]
+        self.axes.stairs(tops, edges, baseline=base, fill=True, color=colour, linewidth=0)
 
     def _footer(self, width: float) -> float:
         chart, y = self.chart, self.bottom + 0.1
@@ -202,8 +209,14 @@ class _Drawing:
         if any(column.kind != "number" for column in chart.columns):
             notes.append("A share is the part of a value's or a period's documents in the group.")
         for column in chart.columns:
+            if column.period:
+                notes.append(f"Grey bars count all documents by {column.period}.")
+                if (column.is_thin & (column.totals > 0))[: len(column.labels)].any():
+                    notes.append("Shares are left out where there are very few.")
             if lacking := int(column.totals[len(column.labels) :].sum()):
-                notes.append(f"No {column.name}: {counted(lacking, 'document')}.")
+                notes.append(
+                    f"{counted(lacking, 'document has', 'documents have')} no {column.name}."
+                )
         if any(column.marks for column in chart.columns):
             notes.append("Orange marks more than chance would give.")
         y += 0.08

@@ -173,6 +173,7 @@ class Analysis:
             segments.period,
             segments.labels[: segments.n_known],
             breakdown.totals,
+            breakdown.is_thin,
             breakdown.shares,
             breakdown.lifts,
             breakdown.means if is_number else None,

@@ -25,6 +25,7 @@ def columns_data(columns: Sequence[Segments], rows: np.ndarray) -> list[dict[str
             "n_ordered": column.n_ordered,
             "n_known": column.n_known,
             "totals": (whole := Breakdown([], column)).totals.tolist(),
+            "is_thin": whole.is_thin.tolist(),
             "mean": whole.mean if column.kind == "number" else None,
             "codes": column.codes[rows].tolist(),
             "notices": column.notices,

@@ -17,6 +17,7 @@ from docsort.themes.periods import periods_of
 from docsort.themes.segments import Segments, segments_of
 
 NO_GROUP_LABEL = "No group"
+_THIN_SHARE, _ENOUGH = 0.2, 30
 _OWN_COLUMNS = ("cluster", "cluster_label", "count", "share", "lift", "mean")
 
 
@@ -72,6 +73,12 @@ class Breakdown:
     def totals(self) -> np.ndarray:
         """The documents in each segment."""
         return self._count(self.segments.codes)
+
+    @property
+    def is_thin(self) -> np.ndarray:
+        """Segments with so few documents, beside the others, that their shares would mislead."""
+        usual = np.median(self.totals[self.totals > 0])
+        return self.totals < min(_THIN_SHARE * usual, _ENOUGH)
 
     @cached_property
     def counts(self) -> np.ndarray:

@@ -214,7 +214,11 @@ class Clustering:
         """The levels as one tree of topics, and each document's narrowest topic."""
         levels = self.levels()
         parts = [(level.clusters, level.assignments) for level in levels]
-        return outline_of_levels(parts, levels.index(self))
+        outline = outline_of_levels(parts, levels.index(self))
+        if len(levels) == 1:
+            return outline
+        # A document that barely fits may be placed at one level and not at another.
+        return outline.spread(np.arange(len(self.assignments)), self.leaves, self.assignments)
 
     def _cut(
         self,

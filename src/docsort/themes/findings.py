@@ -148,6 +148,7 @@ def _log_term(count: np.ndarray, size: np.ndarray, drawn: np.ndarray, total: int
 
 
 def _worded(breakdown: Breakdown, excess: _Excess) -> Finding | None:
+    """No figure directly follows the user's words, which in Arabic or Hebrew would draw it in."""
     segments, group = breakdown.segments, breakdown.groups[excess.row]
     (start, stop), inside, outside = excess.window, excess.inside, excess.outside
     first, last = segments.labels[start], segments.labels[stop - 1]
@@ -159,12 +160,12 @@ def _worded(breakdown: Breakdown, excess: _Excess) -> Finding | None:
         if not (inside < outside if kind == "lower" else inside > outside):
             return None
         own, others = _told_apart(inside, outside)
-        claim = f"has a {kind} mean {segments.name}: {own}, against {others} for the rest"
+        claim = f"has a {kind} mean {segments.name}, at {own} against {others} for the rest"
     else:
         kind = "over-represented"
         claim = (
-            f"is over-represented where {segments.name} is {first}: {percent(inside)} of "
-            f"documents, against {percent(outside)} elsewhere"
+            f"is over-represented where {segments.name} is {first}, at {percent(inside)} of "
+            f"documents against {percent(outside)} elsewhere"
         )
     about = group.id, group.label, segments.name, first, last, excess.count
     text = f"“{group.label}” {claim}."

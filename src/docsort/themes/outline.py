@@ -91,6 +91,24 @@ class Outline:
         }
         return Outline(topics, self.homes[documents], self.next_id)
 
+    def spread(self, positions: np.ndarray, leaves: np.ndarray, groups: np.ndarray) -> "Outline":
+        """From the documents at `positions` to all, which have these `leaves` and `groups`.
+
+        Each stays in its group, and joins the subgroup that others of its leaf are in.
+        """
+        is_sure = (self.assignments() == groups[positions]) & (self.homes < NO_GROUP)
+        sure = positions[is_sure]
+        home_of, group_of = np.full((2, leaves.max(initial=0) + 2), NO_GROUP)
+        home_of[leaves[sure]], group_of[leaves[sure]] = self.homes[is_sure], groups[sure]
+        homes = np.where(group_of[leaves] == groups, home_of[leaves], groups)
+        homes[sure] = self.homes[is_sure]
+        homes[groups == NO_GROUP] = NO_GROUP
+        topics = {
+            id: replace(topic, typical=positions[topic.typical].tolist())
+            for id, topic in self.topics.items()
+        }
+        return Outline(topics, homes, self.next_id)
+
     def to_dict(self) -> dict[str, Any]:
         topics = [asdict(topic) for topic in self.topics.values()]
         return {"topics": topics, "homes": self.homes.tolist(), "next_id": self.next_id}

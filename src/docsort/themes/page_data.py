@@ -34,14 +34,15 @@ def groups_data(
 ) -> dict[str, Any]:
     """Everything on the page, with about this many characters of the documents' text."""
     documents, at_hand = _at_hand(found)
-    typical = np.isin(at_hand, [row for cluster in found.clusters for row in cluster.typical])
+    clusters = (found.sample if found.corpus.held is None else found).clusters
+    typical = np.isin(np.arange(len(at_hand)), [at for group in clusters for at in group.typical])
     mean_length = sum(map(len, documents.texts)) // max(len(documents), 1)
     cost = min(mean_length + _OVERHEAD, _CHARACTERS_PER_DOCUMENT)
     chosen = _sample(characters // cost, typical)
     rows = at_hand[chosen]
 
     def contents() -> dict[str, Any]:
-        outline = found.outline
+        outline = _outline(found)
         overlapping = found if found.origin is None or _overlaps(found) else None
         return {
             **summary_data(found, outline),
@@ -61,6 +62,21 @@ def _at_hand(found: Clustering) -> tuple[Documents, np.ndarray]:
     if found.corpus.held is None:
         return found.sample.documents, found.sampled
     return found.corpus.held, np.arange(len(found.assignments))
+
+
+def _outline(found: Clustering) -> Outline:
+    """Streamed documents join their sample's topics, which takes one pass and not one a level."""
+    if found.corpus.held is not None:
+        return found.outline
+    return found.sample.outline.spread(found.sampled, found.leaves, found.assignments)
+
+
+def _branches(found: Clustering, outline: Outline) -> list[dict[str, Any]]:
+    if found.corpus.held is not None:
+        return branches_of(found.linkage, found.leaves, outline)
+    leaves = np.full(len(found.assignments), NO_GROUP)
+    leaves[found.sampled] = found.sample.leaves
+    return branches_of(found.sample.linkage, leaves, outline)
 
 
 def _overlaps(found: Clustering) -> bool:
@@ -99,7 +115,7 @@ def summary_data(found: Clustering, outline: Outline) -> dict[str, Any]:
         "notices": list(found.notices),
         "evidence": found.evidence,
         "quality": quality_of(found),
-        "dendrogram": branches_of(found.linkage, found.leaves, outline) if found.origin else [],
+        "dendrogram": _branches(found, outline) if found.origin else [],
     }
 
 

@@ -4,6 +4,9 @@ import { clamp, counted, h, number, percent } from "../common/dom.js";
 import { oneTabStop } from "../common/focus.js";
 import { isChosen, passes, toggleValue, valuesNamed } from "./filter.js";
 
+// With more periods than these, the bars have no room for their labels, or for their counts.
+const [MOST_LABELS, MOST_COUNTS] = [13, 16];
+
 /** Counts under everything chosen but the column's own filter, so that its other bars remain. */
 function countsShown(store, column) {
   const { corpus, topic } = store;
@@ -50,15 +53,22 @@ export function selectionBars(store, column) {
     );
   const places = [...counts.keys()];
   if (!column.period) return oneTabStop(h("div.bars", null, places.map(lying)));
-  const isRoomy = column.n_known <= 16;
+  const periods = places.slice(0, column.n_known);
+  const isRoomy = column.n_known <= MOST_COUNTS;
   const standing = (at) =>
     bar("button.period", at, isRoomy && h("span.count", null, number(counts[at])));
   return [
     h(
       "div",
       null,
-      oneTabStop(h("div.series.tall", null, places.slice(0, column.n_known).map(standing))),
-      timeAxis(column),
+      oneTabStop(h("div.series.tall", null, periods.map(standing))),
+      column.n_known <= MOST_LABELS
+        ? h(
+            "div.ends.each",
+            null,
+            periods.map((at) => h("span", null, column.labels[at])),
+          )
+        : timeAxis(column),
     ),
     places.slice(column.n_known).map(lying),
   ];

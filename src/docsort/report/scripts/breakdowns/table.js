@@ -10,9 +10,10 @@ import { runOf } from "./findings.js";
 const MOST_VALUES = 30;
 const MOST_CELLS = 12_000; // More would make the page slow.
 const DARKEST_LIFT = 2.5;
-const FEW = 5; // The lift of fewer documents is noise, and gets no colour.
+const [FEW, SLIGHT] = [5, 0.01]; // Fewer documents, or a smaller share, get no colour.
 
 const isOfMean = ({ kind }) => kind === "higher" || kind === "lower";
+const rounded = (share) => (share > 0 && share < 0.005 ? "<1%" : percent(share));
 const decimal = (value) =>
   value?.toLocaleString(
     "en",
@@ -57,10 +58,15 @@ function valueCells(store, column, group) {
   const shown = {
     count: (at) => number(counts[at]),
     lift: (at) => `${lifts[at].toFixed(1)}×`,
-    share: (at) => (shares[at] > 0 && shares[at] < 0.005 ? "<1%" : percent(shares[at])),
+    share: (at) => rounded(shares[at]),
+    "of group": (at) => rounded(counts[at] / (group.size || 1)),
   }[measureOf(store)];
   const depth = (at) =>
-    percent(counts[at] < FEW ? 0 : 0.5 * clamp((lifts[at] - 1) / (DARKEST_LIFT - 1), 0, 1));
+    percent(
+      counts[at] < FEW || shares[at] < SLIGHT
+        ? 0
+        : 0.5 * clamp((lifts[at] - 1) / (DARKEST_LIFT - 1), 0, 1),
+    );
   const mean = store.corpus.breakdownOf(column).means[group.id];
   return [
     column.kind === "number" &&
@@ -78,12 +84,13 @@ function valueCells(store, column, group) {
 function timeCells(store, column, group) {
   const { counts, shares, findings, cell } = figuresOf(store, column, group);
   const byCount = measureOf(store) === "count";
-  const heights = (byCount ? counts : shares).slice(0, column.n_known);
+  const drawn = shares.map((share, at) => (column.is_thin[at] ? 0 : share));
+  const heights = (byCount ? counts : drawn).slice(0, column.n_known);
   const most = Math.max(...heights);
   const bar = (height, at) => cell("button.period", at, { "--share": fraction(height, most) });
   return [
     h("td.wide", null, h("div.series", { "--colour": group.colour }, heights.map(bar))),
-    h("td.count", null, byCount ? number(most) : percent(most)),
+    h("td.count", null, byCount ? number(most) : rounded(most)),
     h("td.trend", null, findings[0]?.kind),
   ];
 }
@@ -92,7 +99,7 @@ function timeCells(store, column, group) {
 const valuesShown = ({ labels, n_known }) =>
   [...labels.keys()].filter((at) => at < MOST_VALUES || at >= n_known);
 
-export const MEASURES = ["share", "count", "lift"];
+export const MEASURES = ["share", "of group", "count", "lift"];
 export const measureOf = ({ state }) => MEASURES.find((name) => name === state.measure) ?? "share";
 
 export function groupsTable(store, column) {

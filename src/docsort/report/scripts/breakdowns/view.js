@@ -16,10 +16,17 @@ function selectionName(store, column) {
 }
 
 function explanation(column, measure) {
-  if (column.period)
-    return `Bars show the group's ${measure === "count" ? "documents in" : "share of the documents of"} each ${column.period}, on the row's own scale.`;
+  const { period, is_thin, totals } = column;
+  if (period && measure === "count")
+    return `Bars count the group's documents in each ${period}, on the row's own scale.`;
+  if (period) {
+    const hasThin = is_thin.some((isThin, at) => isThin && totals[at] && at < column.n_known);
+    const thin = hasThin ? " Periods with very few documents are left blank." : "";
+    return `Bars show the group's share of each ${period}, on the row's own scale.${thin}`;
+  }
   return {
     share: "Of the documents with each value, the part that is in the group.",
+    "of group": "Of the group's documents, the part that has each value.",
     count: "The group's documents with each value.",
     lift: "The group's share of each value, divided by its share of all documents.",
   }[measure].concat(" Blue is above the group's usual share, and an outline marks a finding.");
@@ -34,7 +41,9 @@ export function breakdownsView(store) {
   store.watch([...SELECTION, "column", "measure", "view"], (state) => {
     if (state.view !== "Breakdowns") return; // A large table is not redrawn unseen.
     const column = columnKeyed(corpus, state.column) ?? corpus.columns[0];
-    const measures = MEASURES.filter((name) => !column.period || name !== "lift");
+    const measures = MEASURES.filter(
+      (name) => !column.period || name === "share" || name === "count",
+    );
     const measure = measures.find((name) => name === measureOf(store)) ?? "share";
     const places = [element.scrollTop, element.querySelector(".table")?.scrollLeft];
     redraw(
@@ -52,7 +61,7 @@ export function breakdownsView(store) {
       h(
         "div.actions",
         null,
-        h("p.eyebrow", null, "Every group"),
+        h("p.eyebrow", null, "Every group, unfiltered"),
         measures.map((name) => choice(name, name === measure, name, { measure: name })),
       ),
       h("p.muted", null, explanation(column, measure)),
