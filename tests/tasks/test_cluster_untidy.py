@@ -84,7 +84,7 @@ def test_log_lines_fall_into_their_templates(either_way):
         ("chinese.txt", ["快递", "退款"]),
     ],
 )
-def test_topic_words_name_their_groups(name, words):
+def test_topic_words_name_their_groups(either_way, name, words):
     found = docsort.cluster(TEXTS.parent / "words" / name)
     assert len(found.clusters) == len(words)
     for word in words:

@@ -35,7 +35,9 @@ def auto(
     if isinstance(encoded, np.ndarray):
         encoded = Encoded(encoded)
     # A row should not have to look beyond its own group for neighbours.
-    n_neighbours = min(tuning.NEIGHBOURS, max(n_rows // (2 * max(n_clusters or 0, 4)), 1))
+    n_neighbours = min(
+        tuning.NEIGHBOURS, max(n_rows // (2 * max(n_clusters or 0, 4)), tuning.FEWEST_NEIGHBOURS)
+    )
     rows = smooth(counts, copies, encoded, links, n_neighbours, seed)
     if n_clusters is not None:
         labels = best_groups(rows.vectors, rows.weights, min(n_clusters, n_rows), seed)

@@ -35,6 +35,7 @@ class Cells:
     def __init__(self, vectors: np.ndarray, weights: np.ndarray, count: int, seed: int) -> None:
         self.of_row = kmeans(vectors, count, seed=seed, n_init=1, weights=weights, tol=0.03).labels
         self.weights = np.bincount(self.of_row, weights)
+        self.n_documents = float((weights ** (1 / tuning.COPIES_POWER)).sum())
         self.sums = group_sums(vectors, self.of_row, len(self.weights), weights)
         means = (self.sums / self.weights[:, None]).astype(np.float32)
         self.linkage = linkage_from_pairs(
@@ -62,12 +63,12 @@ def fine_cells(vectors: np.ndarray, weights: np.ndarray, seed: int) -> Cells:
 
 def try_counts(cells: Cells, price_of_more: float) -> list[Trial]:
     """Score a range of counts. The best score wins."""
-    n_cells, total = len(cells.weights), float(cells.weights.sum())
+    n_cells, total = len(cells.weights), cells.n_documents
     trials: dict[int, Trial] = {}
 
     def add(count: int) -> None:
         # The second term is what centres gain by chance, from being made of the rows they fit.
-        price = price_of_more * math.log(count) + 0.5 * count / total
+        price = price_of_more * math.log(count) + count / total
         if count not in trials and 1 - price > max((t.score for t in trials.values()), default=-1):
             cohesion = cells.cohesion(count)
             trials[count] = Trial(count, round(cohesion, 4), round(cohesion - price, 4))

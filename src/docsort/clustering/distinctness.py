@@ -18,8 +18,9 @@ from docsort.similarity.rows import squared_norms, unit_rows
 
 def without_twins(rows: Smoothed, encoded: np.ndarray | None, labels: np.ndarray) -> np.ndarray:
     """Merge the two groups whose mean texts are most alike, while those are twins."""
-    if encoded is None and not is_short(rows.tfidf):
-        return labels  # The means of many long texts are all alike.
+    # The mean of a few texts is mostly their phrasing, and those of many long ones are all alike.
+    if len(labels) < tuning.FEW_ROWS or (encoded is None and not is_short(rows.tfidf)):
+        return labels
     limit = tuning.TWINS_BY_WORDS if encoded is None else tuning.TWINS_BY_ENCODER
     n_groups = int(labels.max()) + 1
     sums = group_sums(rows.tfidf if encoded is None else encoded, labels, n_groups)

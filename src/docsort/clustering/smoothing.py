@@ -66,6 +66,8 @@ def _word_vectors(
     counts: sparse.csr_matrix, tfidf: sparse.csr_matrix, seed: int
 ) -> tuple[sparse.csr_matrix, np.ndarray]:
     n_rows, short, rows = counts.shape[0], is_short(counts), tfidf
+    if n_rows < tuning.FEW_ROWS:
+        rows = weighted_rows(counts, np.ones(counts.shape[1]))
     latent = latent_vectors(rows, short, seed)
     if short and n_rows >= tuning.TOPICALITY_FROM:
         rows = weighted_rows(counts, np.sqrt(_topicality(counts, latent, seed)))
@@ -124,13 +126,14 @@ def _blend(
     steps = steps_of(ranked_graph(*nearest_rows(meaning, n_neighbours + 1, seed), n_neighbours))
 
     def weighted(vectors: np.ndarray) -> np.ndarray:
-        if len(vectors) < tuning.AXES_WEIGHTED_FROM:
+        if len(vectors) < tuning.FEW_ROWS:
             return vectors
         return weighted_by_agreement(vectors, steps, tuning.AXIS_POWER)
 
     views = [(weighted(meaning), tuning.ENCODER_SHARE)]
     if not encoded.crosses_languages:
-        views.append((weighted(latent), tuning.WORD_SHARE))
+        few = max(1 - len(latent) / tuning.FEW_ROWS, 0)
+        views.append((weighted(latent), tuning.WORD_SHARE + few * tuning.FEW_ROWS_WORD_SHARE))
         if encoded.token_means is not None:
             views.append((weighted(compact(encoded.token_means)), tuning.TOKEN_SHARE))
     blend = np.hstack([np.float32(share**0.5) * view for view, share in views])

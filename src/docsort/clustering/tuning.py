@@ -20,7 +20,9 @@ ENCODER_SHARE, TOKEN_SHARE, WORD_SHARE = 0.5, 0.3, 0.2
 # An axis of any view is scaled by this power of how alike the encoder's neighbours are along it.
 # That quiets the axes of phrasing and of noise, and a whole view where it has nothing to say.
 AXIS_POWER = 0.5
-AXES_WEIGHTED_FROM = 50  # Rows. Fewer cannot tell a good axis from a lucky one.
+# Among fewer rows than this, neither IDF nor the agreement of neighbours means much, and the words
+# that texts share are the best evidence: they gain up to this much more of a share.
+FEW_ROWS, FEW_ROWS_WORD_SHARE = 50, 0.6
 BLENDED_AXES, SMOOTHED_AXES = 128, 64  # More change nothing but the time.
 
 # Rows count for less, down to LEAST_BALANCE, where over CROWDED_SHARE of the corpus is on their
@@ -31,7 +33,7 @@ CROWDED_SHARE, LEAST_BALANCE, SAME_THEME_COSINES = 0.12, 0.15, (0.5, 0.8)
 DOMINANT_SHARE, DOMINANT_CONTRAST = 0.35, 4
 
 # The graph. More neighbours blur small themes, and fewer break large ones into cliques.
-NEIGHBOURS = 12
+FEWEST_NEIGHBOURS, NEIGHBOURS = 4, 12
 # By words alone, half the edges join texts that share rare terms, which LSA blurs away.
 TERM_EDGE_SHARE = 0.5
 LINK_WEIGHT = 2  # In all, links given by the user weigh this many times what the text's edges do.
