@@ -269,15 +269,14 @@ def bench_none_of_these(bench: Bench) -> None:
         classes = np.random.default_rng(0).permutation(np.unique(gold))
         seen = classes[len(classes) // 4 :]
         known, is_seen = _first_of_each(gold, seen, 10), np.isin(gold, seen)
-        tested = ~known & (np.arange(len(gold)) % 2 == 0)
         texts, labels = np.array(texts, object), np.where(known, gold, None)
         rows.append([name])
-        for learnt in (known, is_seen & ~tested):
-            confidence = docsort.train(texts[learnt], labels[learnt]).sort(texts[tested]).confidence
-            rows[-1].append(roc_auc_score(is_seen[tested], confidence))
+        for learnt in (known, slice(None)):
+            confidence = docsort.train(texts[learnt], labels[learnt]).sort(texts[~known]).confidence
+            rows[-1].append(roc_auc_score(is_seen[~known], confidence))
     bench.table(
         "A quarter of the classes unseen, ten labels a class: AUROC of the confidence",
-        ["corpus", "labels alone", "with unlabelled texts of the seen classes"],
+        ["corpus", "labels alone", "with the other rows as unlabelled text"],
         _with_means(rows),
     )
 

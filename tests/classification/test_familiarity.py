@@ -26,8 +26,7 @@ def test_the_usual_share_of_new_rows_fits_and_strangers_do_not():
     found = fit_familiarity(rows, single_targets(classes, 3), np.arange(3000), rows[:, :3])
 
     def fits(rows):
-        cosines = found.vector_cosines(rows, rows[:, :3].argmax(axis=1))
-        return found.of(rows[:, :3], cosines, multilabel=False) >= 0
+        return found.judge(rows, 1, rows[:, :3], multilabel=False)[0] >= 0
 
     assert fits(new).mean() == pytest.approx(1 - UNFAMILIAR_SHARE, abs=0.01)
     assert fits(np.roll(new, 5, axis=1)).mean() < 0.01

@@ -131,3 +131,17 @@ def test_odd_unlabelled_texts_do_no_harm(unlabelled, classes, encoder):
 def test_class_names_are_learnt_from():
     model = train(["it hurts", "it is late"], ["BrokenTooth", "lost_parcel"], encoder=None)
     assert model.predict(["my tooth", "my parcel"]) == ["BrokenTooth", "lost_parcel"]
+
+
+def test_unlabelled_texts_of_a_class_without_labels_do_not_fit(tickets, encoder, tmp_path):
+    gold = np.array(tickets.labels)
+    missing = gold == "repairs"
+    labels = np.where((np.arange(len(gold)) % 2 == 0) & ~missing, gold, None)
+    model = train(tickets.texts, labels, encoder=encoder)
+    model.save(tmp_path / "m")
+    found = docsort.load(tmp_path / "m").sort(tickets)
+    assert any("in none of the classes" in notice for notice in model.notices)
+    assert found.fits[missing].mean() < 0.2
+    assert found.fits[~missing].mean() > 0.9
+    assert found.confidence[missing].max() < 0.8
+    assert model.with_rules("class repairs = NOT zzz").sort(tickets).confidence.min() == 1

@@ -11,10 +11,10 @@ from docsort.classification.seeds import MAX_TOKENS, name_text, seeds_of, views_
 from docsort.classification.self_training import (
     Pool,
     Views,
+    neighbourhoods,
     pool_of,
     seed_scores,
     self_train,
-    smoothed,
 )
 from docsort.errors import DocsortError
 from docsort.files.values import is_path, is_table
@@ -105,7 +105,7 @@ def _fit_some_theme(pool: Pool, seeds: Views, labels: np.ndarray, limits: _Limit
     the neighbourhood is near a theme's core, the third of its texts that match it best.
     """
     vectors = pool.rows.vectors
-    around = unit_rows(smoothed(pool, vectors, _NEIGHBOURHOOD_SHARE, _NEIGHBOURHOOD_STEPS))
+    around = neighbourhoods(pool, _NEIGHBOURHOOD_SHARE, _NEIGHBOURHOOD_STEPS)
     likeness = times(around, unit_rows(seeds.vectors).T).max(axis=1)
     least = np.quantile(likeness, _CLEAREST) / 2 - limits.allowance
     own, cores = seed_scores(pool.rows, seeds), np.zeros_like(seeds.vectors)

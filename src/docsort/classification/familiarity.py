@@ -14,6 +14,7 @@ from scipy import sparse
 from scipy.special import expit, logit
 
 from docsort.classification.labels import Targets
+from docsort.classification.linear_model import LinearModel
 from docsort.files.store import stored
 from docsort.kernels import kernel
 from docsort.similarity.rows import squared_norms
@@ -42,27 +43,38 @@ def _dots(
 @stored("familiarity")
 @dataclass(eq=False)
 class Familiarity:
-    """`centres` has a unit column for each class: over an encoder's numbers, or else over words."""
+    """`centres` has a unit column for each class: over an encoder's numbers, or else over words.
+
+    coverage: from `fit_coverage`, over the same numbers or words.
+    """
 
     centres: np.ndarray
     lead_weight: float
     cosine_weight: float
     limit: float
+    coverage: LinearModel | None = None
+
+    def __post_init__(self) -> None:
+        if self.coverage and self.coverage.weights.shape != self.centres.shape:
+            raise ValueError("the classes' centres and coverage differ in size")
 
     @cached_property
-    def _centres(self) -> np.ndarray:
-        return np.ascontiguousarray(self.centres, np.float32)
+    def _tables(self) -> list[np.ndarray]:
+        tables = [self.centres, self.coverage.weights] if self.coverage else [self.centres]
+        return [np.ascontiguousarray(table, np.float32) for table in tables]
 
-    def word_cosines(self, words: Entries, best: np.ndarray) -> np.ndarray:
-        return _dots(words.data, words.indices, words.indptr, self._centres, best)
-
-    def vector_cosines(self, vectors: np.ndarray, best: np.ndarray) -> np.ndarray:
-        return (vectors * self._centres.T[best]).sum(axis=1)
-
-    def of(self, scores: np.ndarray, cosines: np.ndarray, multilabel: bool) -> np.ndarray:
-        """How many standard deviations above the limit each text is."""
-        leads = _leads(scores, multilabel)
-        return self.lead_weight * leads + self.cosine_weight * cosines - self.limit
+    def judge(
+        self, rows: Entries | np.ndarray, lengths: Any, scores: np.ndarray, multilabel: bool
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """How many standard deviations above the limit each row is, and its chance of any class."""
+        best = scores.argmax(axis=1)
+        if isinstance(rows, Entries):
+            dots = [_dots(*rows[:3], table, best) / lengths for table in self._tables]
+        else:
+            dots = [(rows * table.T[best]).sum(axis=1) for table in self._tables]
+        signs = self.lead_weight * _leads(scores, multilabel) + self.cosine_weight * dots[0]
+        covered = expit(dots[1] + self.coverage.intercepts[best]) if self.coverage else None
+        return signs - self.limit, covered
 
 
 def most_confidence(familiarity: np.ndarray) -> np.ndarray:

@@ -116,6 +116,11 @@ def smoothed(pool: Pool, scores: np.ndarray, share: float, n_steps: int) -> np.n
     return near
 
 
+def neighbourhoods(pool: Pool, share: float, n_steps: int) -> np.ndarray:
+    """For each row, a unit vector for the region that it is in."""
+    return unit_rows(smoothed(pool, pool.rows.vectors, share, n_steps))
+
+
 def _settle(pool: Pool, scores: np.ndarray) -> np.ndarray:
     """Log probabilities, with small classes boosted by Sinkhorn's method under a soft limit."""
     scores = SHARPNESS * smoothed(pool, scores, SMOOTHING, 2)

@@ -126,19 +126,16 @@ class TextLinear:
         vectors = self._encode(texts) if self.needs_encoder else None
         if vectors is not None:
             scores += np.einsum("dv,vc->dc", vectors, self._parts[2])
-        familiarity = None
+        familiarity = coverage = None
         if self.familiarity:
-            best = scores.argmax(axis=1)
-            if vectors is None:
-                cosines = self.familiarity.word_cosines(found.words, best) / found.lengths
-            else:
-                cosines = self.familiarity.vector_cosines(vectors, best)
-            familiarity = self.familiarity.of(scores, cosines, self.multilabel)
+            seen = found.words if vectors is None else vectors, found.lengths
+            familiarity, coverage = self.familiarity.judge(*seen, scores, self.multilabel)
         if vectors is not None:
             # An encoder gives a vector even to gibberish, which must be familiar to count.
             has_words = np.diff(features.space.tokenize(texts, punctuation=False).offsets) > 0
             informed |= has_words if familiarity is None else has_words & (familiarity >= 0)
-        return Estimate(np.exp(log_probabilities(scores, self.multilabel)), informed, familiarity)
+        probabilities = np.exp(log_probabilities(scores, self.multilabel))
+        return Estimate(probabilities, informed, familiarity, coverage)
 
     def reasons(self, text: str, column: int, most: int | None = None) -> list[Reason]:
         texts, features = self._trimmed([text]), self.features

@@ -10,3 +10,5 @@ class Estimate(NamedTuple):
     informed: np.ndarray  # False where the model has nothing to go on.
     # 0 or more where the document is like those learnt from. Only the default method judges this.
     familiarity: np.ndarray | None = None
+    # The chance of being in any class, if unlabelled documents showed that some are in none.
+    coverage: np.ndarray | None = None

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from docsort.classification.blend import fit_blend
+from docsort.classification.coverage import MOST_LOG_ODDS, covered_log_odds, fit_coverage, support
 from docsort.classification.familiarity import Familiarity, fit_familiarity
 from docsort.classification.features import Features, fit_features
 from docsort.classification.labels import Targets
@@ -15,8 +16,8 @@ from docsort.classification.linear import Blend, Problem, choose_blend, fit_blen
 from docsort.classification.linear_model import LinearModel
 from docsort.classification.ridge import fit_ridge
 from docsort.classification.seeds import seeds_of, views_of
-from docsort.classification.self_training import pool_of, self_train
-from docsort.progress import stage
+from docsort.classification.self_training import Pool, Views, pool_of, self_train
+from docsort.progress import notice, stage
 from docsort.text.settings import TextSettings
 from docsort.text.space import settle_language
 from docsort.text.terms import terms_of
@@ -24,6 +25,7 @@ from docsort.text.terms import terms_of
 # Self-training's scores become a linear model by ridge regression, which must stay closer to them
 # on labelled rows. There, the known class is first put ahead by a margin.
 UNLABELLED_PENALTY, LABELLED_PENALTY, LABELLED_MARGIN = 0.5, 0.2, 3.0
+_MANY_UNCOVERED = 0.1
 _LANGUAGE_SAMPLE = 500
 
 
@@ -69,6 +71,7 @@ def fit_texts(
     else:
         features, matrix = fit_features([*texts, *given.names], settings)
     words, vectors, targets = matrix, given.vectors, given.targets
+    rows: Any = slice(None)
     if given.names:  # Each name is one more example of its class.
         (named,) = np.nonzero(list(map(bool, given.names)))
         rows = np.append(np.arange(n_labelled), len(texts) + named)
@@ -84,8 +87,13 @@ def fit_texts(
         taught = teacher.linear_model(matrix[: len(texts)])
         linear.weights += np.float32(blend.outside_share) * taught.weights
         linear.intercepts += blend.outside_share * taught.intercepts
-    meanings = _content_words(words, features, texts) if vectors is None else vectors
-    familiarity = fit_familiarity(meanings, targets, blend.held, blend.scores)
+    meanings = _content_words(matrix, features, texts) if given.vectors is None else given.vectors
+    familiarity = fit_familiarity(meanings[rows], targets, blend.held, blend.scores)
+    if teacher and (log_odds := teacher.covered_log_odds()) is not None:
+        best = linear.scores(with_vectors(matrix, given.vectors)).argmax(axis=1)[: len(texts)]
+        n_classes = len(linear.intercepts)
+        coverage = fit_coverage(sparse.csr_matrix(meanings), best, n_classes, log_odds)
+        familiarity = replace(familiarity, coverage=coverage)
     return Fit(features, linear, familiarity, blend, problem.matrix[blend.held])
 
 
@@ -117,6 +125,10 @@ def _content_words(
     return words
 
 
+def _centred(logs: np.ndarray) -> np.ndarray:
+    return logs - logs.mean(axis=1, keepdims=True)
+
+
 class _SelfTraining:
     """A member of the blend that also learns from the unlabelled texts."""
 
@@ -127,20 +139,38 @@ class _SelfTraining:
         rows, self.names = views_of(texts, list(given.names), given.vectors, seed, *wording)
         self.pool, self.classes = pool_of(rows, seed), given.targets.first_classes()
         self.vectors = np.zeros((len(texts), 0), "f4") if given.vectors is None else given.vectors
+        self._supports: list[tuple[np.ndarray, np.ndarray]] = []  # Held rows', unlabelled rows'.
 
-    def _scores(self, chosen: np.ndarray) -> np.ndarray:
-        """Every row's scores, knowing only the labels of the chosen rows."""
+    def _knowing(self, chosen: np.ndarray) -> tuple[Pool, Views, np.ndarray]:
+        """The pool, the seeds and the labels, if only the chosen rows had a label."""
         labels = np.full(len(self.pool.basis), -1)
         labels[chosen] = self.classes[chosen]
-        logs = self_train(self.pool, seeds_of(self.names, self.pool.rows, labels), labels)
-        return logs - logs.mean(axis=1, keepdims=True)
+        return self.pool, seeds_of(self.names, self.pool.rows, labels), labels
 
     def held_out_scores(self, held: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-        return self._scores(chosen[chosen < len(self.classes)])[held]
+        known = self._knowing(chosen[chosen < len(self.classes)])
+        supports = support(*known)
+        self._supports.append((supports[held], supports[len(self.classes) :]))
+        return _centred(self_train(*known)[held])
+
+    def covered_log_odds(self) -> np.ndarray | None:
+        """Every row's log odds of being in some class, by the folds that have been scored."""
+        if not self._supports:
+            return None
+        held, unlabelled = zip(*self._supports, strict=True)
+        log_odds = covered_log_odds(np.concatenate(held), np.mean(unlabelled, axis=0))
+        if log_odds is None:
+            return None
+        if (share := np.mean(log_odds < 0)) >= _MANY_UNCOVERED:
+            notice(
+                f"About {share:.0%} of the documents with no label seem to be in none of the "
+                "classes. `predict` marks them in the column fits. Labelling a few would help."
+            )
+        return np.append(np.full(len(self.classes), MOST_LOG_ODDS), log_odds)
 
     def linear_model(self, words: sparse.csr_matrix) -> LinearModel:
         labelled = np.arange(len(self.classes))
-        scores = self._scores(labelled)
+        scores = _centred(self_train(*self._knowing(labelled)))
         own = scores[labelled, self.classes]
         scores[labelled, self.classes] = -np.inf
         ahead = scores[labelled].max(axis=1) + LABELLED_MARGIN

@@ -213,9 +213,9 @@ class Classifier:
         """The estimate, and a mask (texts, classes) of the classes that rules decided on."""
         probabilities = np.zeros((len(texts), len(self.classes)))
         informed, fired = np.zeros(len(texts), bool), np.zeros(probabilities.shape, bool)
-        familiarity = None
+        familiarity = coverage = None
         if self.model and texts:
-            learnt, informed, familiarity = self.model.estimate(texts)
+            learnt, informed, familiarity, coverage = self.model.estimate(texts)
             probabilities[:, : self.model.n_classes] = learnt
         if self.rules and texts:
             scores = self.rules.scores(texts)
@@ -226,13 +226,15 @@ class Classifier:
             informed = informed | reached.any(axis=1)
             if familiarity is not None:
                 familiarity[reached.any(axis=1)] = np.inf
+            if coverage is not None:
+                coverage[reached.any(axis=1)] = 1
             if not self.model:
                 probabilities[:, self._rule_columns] = scores
             elif self.multilabel:
                 probabilities[fired] = 1
             else:
                 probabilities = np.where(reached.any(axis=1, keepdims=True), fired, probabilities)
-        return Estimate(probabilities, informed, familiarity), fired
+        return Estimate(probabilities, informed, familiarity, coverage), fired
 
     @staticmethod
     def _best(estimate: Estimate, fired: np.ndarray) -> list[int]:
@@ -257,6 +259,8 @@ class Classifier:
         if estimate.familiarity is not None:
             confidence = np.minimum(confidence, most_confidence(estimate.familiarity))
             fits = fits & (estimate.familiarity >= 0)
+        if estimate.coverage is not None:
+            confidence, fits = confidence * estimate.coverage, fits & (estimate.coverage >= 0.5)
         for row in np.flatnonzero(~estimate.informed | (confidence < min_confidence)):
             answers[row] = None
         predictions = Predictions(answers, confidence)
