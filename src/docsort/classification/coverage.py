@@ -17,7 +17,7 @@ from docsort.similarity.products import times
 from docsort.similarity.rows import rows_by_group, unit_rows
 
 FEWEST_UNLABELLED = 30
-MOST_UNCOVERED = 0.8
+MOST_FALSE_ALARMS = 0.05  # The share of held-out labelled rows that may fall below the cut.
 _STEEPNESS = 3.0  # Log odds for each standard deviation of support.
 # A few labels may miss a region by chance. So calling any rows uncovered must gain this much log
 # likelihood, and this much more times their share.
@@ -45,7 +45,7 @@ def covered_log_odds(held: np.ndarray, unlabelled: np.ndarray) -> np.ndarray | N
     if len(unlabelled) < FEWEST_UNLABELLED or unlabelled.std() < 1e-3:
         return None
     slope = _STEEPNESS / unlabelled.std()
-    cuts = np.quantile(unlabelled, np.linspace(0.01, MOST_UNCOVERED, 40))[:, None]
+    cuts = np.linspace(unlabelled.min(), np.quantile(held, MOST_FALSE_ALARMS), 40)[:, None]
     covered = expit(slope * (unlabelled - cuts)).mean(axis=1)
     # How much likelier the held rows are if they come from the covered part than from the whole.
     gains = log_expit(slope * (held - cuts)).sum(axis=1) - len(held) * np.log(covered)

@@ -20,7 +20,7 @@ from docsort.kernels import kernel
 from docsort.similarity.rows import squared_norms
 from docsort.text.counting import Entries
 
-UNFAMILIAR_SHARE = 0.03  # Of texts like the training documents, this share will not fit.
+UNFAMILIAR_SHARE = 0.035  # Of texts like the training documents, this share will not fit.
 # A few documents show less variety than new ones will, so the limit is lowered by this many
 # standard deviations, over their number.
 _SMALL_SAMPLE_ALLOWANCE = 10.0

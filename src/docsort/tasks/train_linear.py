@@ -77,7 +77,7 @@ def train_linear(
     texts, names = examples.texts(learnt), list(map(name_text, classes)) if are_few else []
     if is_default and are_few:
         encoder = _default_encoder(texts, settings.language)
-    max_tokens, vectors = MAX_TOKENS if is_default else None, None
+    max_tokens, vectors = MAX_TOKENS if is_default and encoder else None, None
     if encoder and encoder.precomputed:  # They follow the input's rows, and have none for names.
         everything = encoder.encode(examples.texts(np.arange(len(examples.census))))
         vectors = np.pad(everything[learnt], ((0, len(names)), (0, 0)))
