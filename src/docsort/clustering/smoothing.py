@@ -51,7 +51,7 @@ def smooth(
     if links is not None:
         graph = _with_links(graph, links)
     # A text's copies are its nearest neighbours. A faint loop gives any other row a place to stay.
-    graph = graph + sparse.diags(repeats - 1 + 1e-3, format="csr", dtype=np.float32)
+    graph = graph + sparse.diags(np.minimum(copies - 1, 4 * n_neighbours) + 1e-3, format="csr", dtype=np.float32)
     steps = steps_of(graph)
     n_steps = tuning.WORD_STEPS if encoded is None else tuning.ENCODER_STEPS
     # Among few neighbours a walk soon goes round in circles, so it is shorter and keeps its start.
