@@ -79,7 +79,7 @@ def test_unreadable_values_are_missing_and_reported():
     with collect_notices() as notices:
         dates = read("2025-01-01", "2025-01-02", "2025-02-30", "yesterday", "", None)
     assert dates[2:] == [None] * 4
-    assert "2 values in column 'when', such as '2025-02-30'" in notices[0]
+    assert "2 values in column 'when', such as 'yesterday'" in notices[0]
 
 
 @given(

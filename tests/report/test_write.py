@@ -68,9 +68,13 @@ def test_a_large_report_samples_says_so_and_fits(tickets, filler):
             assert numbers == found.clusters[topic["id"]].typical
 
 
-def test_a_streamed_clustering_says_that_it_shows_its_sample(tickets_file, tmp_path):
-    found = docsort.cluster(read_shards(tickets_file), n_clusters=5)
-    assert "150 documents were streamed" in report_data(found, tmp_path)["sampling"][0]
+def test_a_streamed_report_holds_a_sample_and_counts_everything(
+    tickets_file, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("docsort.tasks.cluster.sample_size", lambda n_clusters: 60)
+    data = report_data(docsort.cluster(read_shards(tickets_file), n_clusters=5), tmp_path)
+    assert "a sample: 60 of the 150 documents" in data["sampling"][0]
+    assert sum(topic["size"] for topic in data["topics"] if topic["parent"] is None) == 150
 
 
 @pytest.mark.parametrize("count", [0, 1, 60])

@@ -55,3 +55,9 @@ def test_columns_with_nothing_to_compare_are_refused():
         shown([f"T{n}" for n in range(50)])
     with pytest.raises(DocsortError, match="is empty"):
         shown(["", None])
+
+
+def test_odd_numbers_and_names():
+    assert shown([1.0] * 9 + [float("inf"), float("nan")])[-3:] == ["1", "inf", "(missing)"]
+    assert len(set(shown([10**17, 10**17 + 1]))) == 2
+    assert segments_of(pl.Series("^a.*$", ["x"])).name == "^a.*$"

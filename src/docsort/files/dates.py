@@ -20,6 +20,7 @@ _CLOCK = (
     r"(?:T|\b)(\d\d?):\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:([AaPp])\.?[Mm]\b\.?)?"
     r"\s*(?:Z|UTC|GMT|[A-Z]{1,2}[SD]T|[CEW]ET)?\s*(?:[+-]\d\d(?::?\d\d)?\b)?"
 )
+_ISO = r"^(?:[12][0-9]{3}-[0-9]{2}-[0-9]{2})?$"
 _SEPARATORS = r"[\s\-/.,年月日년월일]+"
 # Applied in order, once every separator is a space. A month or a year stands for its first day.
 _REWRITES = {
@@ -67,10 +68,14 @@ def _hours(written: pl.Series) -> pl.Series:
 
 
 def _read_days(days: pl.Series, name: str, day_first: bool | None) -> pl.Series:
+    if days.str.contains(_ISO).all():  # The usual case needs none of the patterns below.
+        return days.str.strptime(_MOMENT, "%Y-%m-%d", strict=False)
     fields = days.str.replace_all(_SEPARATORS, " ").str.strip_chars()
     for pattern, rewritten in _REWRITES.items():
         fields = fields.str.replace(pattern, rewritten)
     dates = _parsed(fields, _PLAIN).fill_null(_year_last(fields, days, name, day_first))
+    if dates.null_count() == (days == "").sum():
+        return dates
     number = days.cast(pl.Float64, strict=False)
     for low, high, zero, unit in _COUNTS:
         since = pl.duration(seconds=(pl.lit(number) * unit).round().cast(pl.Int64, strict=False))
@@ -153,7 +158,7 @@ def _check_read(written: pl.Series, moments: pl.Series, name: str) -> None:
     unread = written.filter(moments.is_null() & (written != ""))
     if not len(unread):
         return
-    example = repr(unread.sort()[0][:_LONGEST])
+    example = repr(unread.sort()[len(unread) // 2][:_LONGEST])
     if len(unread) > moments.count():
         raise DocsortError(
             f"Column {name!r} does not hold dates: {counted(len(unread), 'value')} such as "

@@ -18,7 +18,7 @@ from docsort.report.notebook import notebook_html
 from docsort.report.write import write_report
 from docsort.themes.breakdowns import Breakdown, with_rest
 from docsort.themes.findings import FALSE_ALARM_RISK, Finding, findings_of
-from docsort.themes.segments import Segments
+from docsort.themes.segments import MISSING, Segments
 from docsort.themes.summary import (
     findings_table,
     flat_summary,
@@ -147,7 +147,8 @@ class Analysis:
             ]
         for each in self.breakdowns:
             name = "Over time" if each.segments.period else f"By {each.segments.name}"
-            sheets.append(sheet(name, each.to_frame()))
+            table = each.to_frame().with_columns(pl.col(pl.String).fill_null(MISSING))
+            sheets.append(sheet(name, table))
         return [
             *sheets,
             sheet("About", pl.DataFrame(self._notes(), ["item", "note"], orient="row")),
@@ -159,7 +160,9 @@ class Analysis:
             notes.append(("overlap", "A document counts once in every group that it mentions."))
         for column in self.columns:
             if column.period:
-                notes.append(("period", f"The start of the {column.period} of {column.name}."))
+                notes.append(
+                    ("period", f"The start of the {column.period}, or blank for no {column.name}.")
+                )
         given = chain(self.found.notices, *(column.notices for column in self.columns))
         return [*notes, *_MEANINGS.items(), *(("notice", text) for text in given)]
 

@@ -49,9 +49,10 @@ def periods_of(
 
 
 def _starts(dates: pl.Series, period: str) -> pl.Series:
-    every = PERIODS[period][0]
-    first, last = dates.gather([dates.arg_min() or 0, dates.arg_max() or 0]).dt.truncate(every)
-    return pl.datetime_range(first, last, every, eager=True)
+    every, date = PERIODS[period][0], pl.lit(dates)
+    return pl.select(
+        pl.datetime_range(date.min().dt.truncate(every), date.max(), every)
+    ).to_series()
 
 
 def _sensible_period(dates: pl.Series) -> str:
@@ -63,9 +64,10 @@ def _sensible_period(dates: pl.Series) -> str:
     allowed = names[names.index(exact[-1]) :]
     most = np.clip(len(dates) / _DOCUMENTS_A_PERIOD, _ALWAYS_FINE, _MOST)
     chosen = allowed.pop()
+    length = len(_starts(distinct, chosen))
     for finer in reversed(allowed):
-        limit = _MOST_IF_NEEDED if len(_starts(distinct, chosen)) < _FEWEST else most
-        if len(_starts(distinct, finer)) > limit:
+        limit = _MOST_IF_NEEDED if length < _FEWEST else most
+        if (length := len(_starts(distinct, finer))) > limit:
             break
         chosen = finer
     return chosen

@@ -14,6 +14,7 @@ MISSING, OTHER = "(missing)", "(other)"
 MOST_VALUES = 200
 _MOST_NUMBERS = 20  # Scales from 0 to 10 keep their values, and ages and prices go in ranges.
 _RANGES = 5
+_LARGEST = 1e15  # Longer numbers are codes, and floats would confuse them.
 _NUMERIC_SHARE = 0.8  # Room for answers such as "n/a" among ratings.
 
 
@@ -56,16 +57,21 @@ class Segments:
 
 def segments_of(column: pl.Series) -> Segments:
     """Numbers come first, in order. Other values follow, the commonest first."""
+    name, column = column.name, column.alias("text")  # Polars takes some names for patterns.
     text = as_text(column).str.strip_chars().fill_null("").alias("text")
     table = text.value_counts(name="n").filter(~pl.col("text").is_in(["", MISSING]))
     if table.is_empty():
-        raise DocsortError(f"Column {column.name!r} is empty.")
+        raise DocsortError(f"Column {name!r} is empty.")
     table = table.with_columns(number=_numbers(table["text"]))
     is_number = table["number"].is_not_null()
     if table["n"].filter(is_number).sum() < _NUMERIC_SHARE * float(table["n"].sum()):
-        is_number = pl.repeat(False, len(table), eager=True)
-    numeric = _number_labels(table.filter(is_number))
-    labelled = pl.concat([numeric, _word_labels(table.filter(~is_number), column.name)])
+        labelled = _word_labels(table, name)
+    elif is_number.all():
+        labelled = _number_labels(table)
+    else:
+        words = _word_labels(table.filter(~is_number), name)
+        labelled = pl.concat([_number_labels(table.filter(is_number)), words])
+    numeric = labelled.drop_nulls("number")
     labels = labelled["label"].unique(maintain_order=True)
 
     def by_document(values: pl.Series, missing: float) -> np.ndarray:
@@ -73,11 +79,13 @@ def segments_of(column: pl.Series) -> Segments:
 
     codes = by_document(labelled["label"].rle_id().cast(pl.Int64), -1)
     numbers = by_document(labelled["number"].fill_null(np.nan), np.nan) if len(numeric) else None
-    values = labels
-    if len(labels) == len(table) and (column.dtype.is_numeric() or column.dtype == pl.Boolean):
+    values, n_ordered = labels, numeric["label"].n_unique()
+    is_plain = column.dtype.is_integer() or column.dtype.is_float()
+    if column.dtype == pl.Boolean or (
+        is_plain and n_ordered == len(table)
+    ):  # They keep their type.
         values = column.gather(np.unique(codes, return_index=True)[1][-len(labels) :])
-    n_ordered = numeric["label"].n_unique()
-    return Segments(column.name, values, labels.to_list(), codes, n_ordered, numbers)
+    return Segments(name, values, labels.to_list(), codes, n_ordered, numbers)
 
 
 def _numbers(text: pl.Series) -> pl.Series:
@@ -87,7 +95,7 @@ def _numbers(text: pl.Series) -> pl.Series:
     numbers = plain.cast(pl.Float64, strict=False)
     if text.str.contains(r"^0\d+$").any():
         return numbers.clear(len(numbers))
-    return pl.select(pl.when(numbers.abs() < 1e100).then(numbers)).to_series()
+    return pl.select(pl.when(numbers.abs() < _LARGEST).then(numbers)).to_series()
 
 
 def _number_labels(table: pl.DataFrame) -> pl.DataFrame:

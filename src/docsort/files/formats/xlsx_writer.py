@@ -21,8 +21,13 @@ MAX_COLUMNS = 16_384
 MAX_CELL_CHARACTERS = 32_767
 MAX_EXACT = 10**15
 MAX_SHEET_NAME = 31
+MAX_ROW_HEIGHT = 409
 
-_NARROWEST, _WIDEST, _WIDEST_HEADING = 11, 60, 16  # columns, in characters
+_NARROWEST, _WIDEST, _WIDEST_HEADING = 12, 60, 18  # columns, in characters
+_SLACK = 3  # characters, for a filter's button or a word that wraps early
+_LINE = 15  # points
+_CENTRED: dict[str, Any] = {"align": "center", "valign": "top"}
+_PROSE: dict[str, Any] = {"text_wrap": True, "valign": "top"}
 
 _OTHER_FORMAT = "Write .csv or .parquet instead."
 _NUMBER_FORMATS = {
@@ -50,14 +55,25 @@ def write_workbook(tables: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
 def write_sheets(sheets: Iterable[Sheet], file: IO[bytes]) -> None:
     """A sheet for each table, laid out for people to read."""
     with _workbook(file) as book:
-        heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
+        heading = book.add_format({**_CENTRED, "bold": True, "bottom": 1, "text_wrap": True})
         for name, table, formats in sheets:
             sheet = book.add_worksheet(_sheet_name(name, list(book.sheetnames)))
+            lines = [1] * (table.height + 1)
             for place, column in enumerate(table):
-                style = {"valign": "top", "text_wrap": column.dtype == pl.String}
-                style["num_format"] = formats.get(column.name, "General")
-                sheet.set_column(place, place, _width(column), book.add_format(style))
-            sheet.set_row(0, None, heading)
+                is_text = column.dtype == pl.String
+                texts = [column.name, *(column if is_text else ())]
+                lengths = [len(text or "") + _SLACK for text in texts]
+                width = _width(lengths)
+                for row, length in enumerate(lengths):
+                    lines[row] = max(lines[row], -(-length // width))
+                style = _PROSE if is_text else _CENTRED
+                style = style | {"num_format": formats.get(column.name, "General")}
+                sheet.set_column(place, place, width, book.add_format(style))
+            # Not every spreadsheet program makes room for wrapped text by itself.
+            for row, count_of_lines in enumerate(lines):
+                sheet.set_row(
+                    row, min(_LINE * count_of_lines, MAX_ROW_HEIGHT), None if row else heading
+                )
             sheet.autofilter(0, 0, table.height, table.width - 1)
             _fill(book, sheet, [table])
 
@@ -101,10 +117,9 @@ def _sheet_name(wanted: str, taken: list[str]) -> str:
     return next(name for name in names if name.lower() not in map(str.lower, taken))
 
 
-def _width(column: pl.Series) -> int:
-    heading = min(len(column.name), _WIDEST_HEADING) + 3  # With room for its filter's button.
-    lengths = [] if column.dtype.is_numeric() else as_text(column).str.len_chars().to_list()
-    return min(max(_NARROWEST, heading, *((length or 0) + 2 for length in set(lengths))), _WIDEST)
+def _width(lengths: list[int]) -> int:
+    """For a heading and the texts below it. A long heading wraps."""
+    return min(max(_NARROWEST, min(lengths[0], _WIDEST_HEADING), *lengths[1:]), _WIDEST)
 
 
 def _sheet_rows(tables: Iterable[pl.DataFrame]) -> Iterator[tuple[list[str], Sequence[Any]]]:
