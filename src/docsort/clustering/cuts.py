@@ -11,8 +11,8 @@ import numpy as np
 
 from docsort.clustering import tuning
 from docsort.clustering.hartigan import Hartigan, Improved
-from docsort.clustering.kmeans import kmeans
 from docsort.clustering.linkages import Link
+from docsort.clustering.seeds import quick_groups
 from docsort.clustering.tree import cut_tree, linkage_from_pairs
 from docsort.similarity.products import group_sums, serial_blas
 from docsort.similarity.rows import squared_norms
@@ -20,7 +20,8 @@ from docsort.threads import thread_map
 
 _MOST_CELLS = 600  # And so the most groups that are chosen unasked.
 _COUNT_RATIO = 1.12  # Between one count that is tried and the next.
-_SETTLED, _MOST_PASSES = 0.003, 50
+_SETTLED, _ROUGHLY_SETTLED = 0.003, 0.04  # The share of rows that may still be moving.
+_MOST_PASSES = 50
 
 
 class Trial(NamedTuple):
@@ -29,11 +30,22 @@ class Trial(NamedTuple):
     score: float
 
 
+def rough_groups(
+    vectors: np.ndarray, count: int, seed: int, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """One quick run of k-means on unit rows."""
+    weights = np.ones(len(vectors)) if weights is None else weights
+    start = quick_groups(vectors, weights, min(count, len(vectors)), np.random.default_rng(seed))
+    with serial_blas():
+        search = Hartigan(vectors, squared_norms(vectors), weights, True)
+        return search.improve(start, _MOST_PASSES, _ROUGHLY_SETTLED).labels
+
+
 class Cells:
     """Small groups of unit rows, and Ward's tree over them."""
 
     def __init__(self, vectors: np.ndarray, weights: np.ndarray, count: int, seed: int) -> None:
-        self.of_row = kmeans(vectors, count, seed=seed, n_init=1, weights=weights, tol=0.03).labels
+        self.of_row = rough_groups(vectors, count, seed, weights)
         self.weights = np.bincount(self.of_row, weights)
         self.n_documents = float((weights ** (1 / tuning.COPIES_POWER)).sum())
         self.sums = group_sums(vectors, self.of_row, len(self.weights), weights)

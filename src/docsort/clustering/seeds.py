@@ -40,6 +40,29 @@ def plus_plus_seeds(
     return seeds
 
 
+def quick_groups(
+    vectors: np.ndarray, weights: np.ndarray, count: int, random: np.random.Generator
+) -> np.ndarray:
+    """`count` groups of unit rows, each around a seed drawn as by k-means++ but in batches.
+
+    A batch is a fifth of the seeds so far, so the work is a few large products, not many small.
+    """
+    n_rows = len(vectors)
+    labels, nearest, seeds = np.zeros(n_rows, np.int64), np.full(n_rows, -1.0), np.empty(0, int)
+    while len(seeds) < count:
+        odds = weights * (1 - nearest).clip(0) + 1e-30
+        odds[seeds] = 0
+        size = min(1 + len(seeds) // 5, count - len(seeds))
+        drawn = random.choice(n_rows, size, replace=False, p=odds / odds.sum())
+        cosines = times(vectors, vectors[drawn].T)
+        best = cosines.argmax(axis=1)
+        closest = cosines[np.arange(n_rows), best]
+        labels = np.where(closest > nearest, len(seeds) + best, labels)
+        nearest, seeds = np.maximum(nearest, closest), np.append(seeds, drawn)
+    labels[seeds] = np.arange(count)
+    return labels
+
+
 def spaced_seeds(
     matrix: Any,
     squares: np.ndarray,

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from docsort.clustering import tuning
-from docsort.clustering.kmeans import kmeans
+from docsort.clustering.cuts import rough_groups
 from docsort.representation.axes import coordinates, principal, weighted_by_agreement
 from docsort.representation.blend import centred, joined
 from docsort.representation.meaning import Encoded
@@ -51,7 +51,9 @@ def smooth(
     if links is not None:
         graph = _with_links(graph, links)
     # A text's copies are its nearest neighbours. A faint loop gives any other row a place to stay.
-    graph = graph + sparse.diags(np.minimum(copies - 1, 4 * n_neighbours) + 1e-3, format="csr", dtype=np.float32)
+    graph = graph + sparse.diags(
+        np.minimum(copies - 1, 4 * n_neighbours) + 1e-3, format="csr", dtype=np.float32
+    )
     steps = steps_of(graph)
     n_steps = tuning.WORD_STEPS if encoded is None else tuning.ENCODER_STEPS
     # Among few neighbours a walk soon goes round in circles, so it is shorter and keeps its start.
@@ -83,7 +85,7 @@ def _topicality(counts: sparse.csr_matrix, latent: np.ndarray, seed: int) -> np.
 
     def divergences(n_groups: int) -> np.ndarray:
         n_groups = min(n_groups, len(latent) // 20)
-        labels = kmeans(latent, n_groups, seed=seed + n_groups, n_init=1, tol=0.02).labels
+        labels = rough_groups(latent, n_groups, seed + n_groups)
         uses = group_sums(presence, labels, n_groups).toarray()
         even = (uses.sum(axis=1, keepdims=True) + 1e-9) / uses.sum()
         # One imagined use a group keeps rare terms from looking decisive.
@@ -99,7 +101,7 @@ def _balance(encoded: np.ndarray, compact: np.ndarray, seed: int) -> np.ndarray:
     Centred on itself, such a theme has no direction left but its noise, and falls into shreds.
     """
     n_cells = min(isqrt(len(encoded)), 40)
-    cells = kmeans(compact, n_cells, seed=seed, n_init=1, tol=0.05).labels
+    cells = rough_groups(compact, n_cells, seed)
     centres, sizes = unit_rows(group_sums(encoded, cells, n_cells)), np.bincount(cells)
     low, high = tuning.SAME_THEME_COSINES
     crowding = ((times(centres, centres.T) - low) / (high - low)).clip(0, 1) @ sizes / len(cells)

@@ -18,14 +18,14 @@ from docsort.text.language import languages_in
 
 AUTO, NO_ENCODER = "auto", "none"
 OPENING_TOKENS = 128  # The default encoders were trained on no more.
-# Tokens that the transformer may read: a few seconds' worth. The multilingual model's input table
-# says much less by itself, so that model must read more.
-ENGLISH_BUDGET, MULTILINGUAL_BUDGET = 50_000, 120_000
+# Tokens that the transformer reads of a large corpus: a few seconds' worth. The multilingual model's
+# input table says much less by itself, so that model must read more.
+ENGLISH_BUDGET, MULTILINGUAL_BUDGET = 35_000, 70_000
 _MOST_READ = 4000  # Texts. The regression's time grows with their cube.
-_OVERRUN = 1.3  # A corpus this little over the budget is read whole, which needs no regression.
+_OVERRUN = 1.8  # A corpus of up to this many budgets is read whole, and so are later documents.
 MAIN_LANGUAGE_SHARE = 0.85  # With less, a corpus is in several languages.
-# With this many texts of this many terms, the words alone group as well as any encoder.
-_MANY_TEXTS, _LONG_TEXT_TERMS = 1000, 45
+# With this many texts of this many terms, an encoder adds too little to the words to repay its time.
+_ENOUGH_WORDS = ((1000, 45), (30_000, 25))
 
 
 @stored("text-vectors")
@@ -101,8 +101,8 @@ def read_whole(encoder: Encoder, texts: list[str]) -> Meaning:
 def read_within_budget(texts: list[str], tfidf: sparse.csr_matrix) -> Meaning:
     """Choose an encoder for distinct texts, and run it only as far as that pays."""
     shares = languages_in(texts)
-    is_mixed, is_long = _is_mixed(shares), np.median(np.diff(tfidf.indptr)) >= _LONG_TEXT_TERMS
-    if len(texts) >= _MANY_TEXTS and is_long and not is_mixed:
+    is_mixed, n_terms = _is_mixed(shares), np.median(np.diff(tfidf.indptr))
+    if not is_mixed and any(len(texts) >= n and n_terms >= terms for n, terms in _ENOUGH_WORDS):
         return Meaning()
     english = shares.get("en", 0) >= MAIN_LANGUAGE_SHARE
     if (encoder := default_encoder(english)) is None or encoder.record is None:

@@ -128,8 +128,10 @@ def find_groups(fit: Fit, request: Request) -> Found:
     is_unsaved = fit.sample.encoded is not None and model.encoder is None
     if request.method == "auto" and fit.links is None and not is_unsaved:
         # The rule has the last word, except that it may not empty a group.
-        kept = fit.place_sample(model).branches
-        wanted[np.isin(wanted, kept)] = UNCORRECTED
+        placed = fit.place(model)
+        wanted[np.isin(wanted, placed.branches[fit.positions])] = UNCORRECTED
+        if (wanted == UNCORRECTED).all():
+            return Found(fit, model, placed, partition.evidence)
     model, placed = fit.corrected(model, wanted)
     return Found(fit, model, placed, partition.evidence, partition.representatives)
 
