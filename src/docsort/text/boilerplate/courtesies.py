@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from docsort.text.series import EDGE, remove, unless_emptied, where_short
+from docsort.text.series import EDGE, remove, unless_emptied, where, where_short
 
 _HELLO = (
     "hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|day)|to whom it may concern"
@@ -65,6 +65,7 @@ def strip_courtesies(texts: pl.Series) -> pl.Series:
 
 def _strip_set_phrases(texts: pl.Series) -> pl.Series:
     stripped = remove(remove(texts, _SIGNATURE_BLOCK), _DEVICE)
-    stripped = remove(stripped.str.replace_all(_LINES, "\n"), _RUN_ON_SIGN_OFF)
-    stripped = unless_emptied(texts, stripped)
+    has_lines = stripped.str.contains("\n", literal=True)
+    stripped = where(stripped, has_lines, lambda some: some.str.replace_all(_LINES, "\n"))
+    stripped = unless_emptied(texts, remove(stripped, _RUN_ON_SIGN_OFF))
     return unless_emptied(stripped, remove(stripped, _GREETING))
