@@ -39,6 +39,12 @@ def test_a_new_id_is_a_new_document_even_with_an_old_text(texts):
     assert places(before, after) == [0, 1, 2, 3, 4, -1]
 
 
+def test_common_answers_that_come_and_go_cast_no_doubt_on_ids():
+    answers = ["Yes", "No", "Fine"] * 2
+    before, after = ({"id": list(ids), "text": answers} for ids in ("abcdef", "defxyz"))
+    assert places(before, after) == [3, 4, 5, -1, -1, -1]
+
+
 def test_row_numbers_are_not_taken_for_ids(texts):
     assert places(numbered(texts), numbered([OTHER, *texts])) == [-1, 0, 1, 2, 3, 4, 5]
     assert places(numbered(texts), numbered([*texts[:4], texts[5], OTHER])) == [0, 1, 2, 3, 5, -1]

@@ -169,8 +169,8 @@ class Curation:
         vectors = None if sample.encoded is None else sample.encoded[sample.rows[rows]]
         if vectors is not None:
             vectors[sample.rows[rows] < 0] = 0
-        options = self._split_options | {"language": self.found.language, "keep_boilerplate": True}
-        found = cluster(texts, n_clusters, encoder=vectors, **options)
+        options: dict[str, Any] = self._split_options | {"language": self.found.language}
+        found = cluster(texts, n_clusters, encoder=vectors, keep_boilerplate=True, **options)
         if len(found.clusters) < 2:
             raise DocsortError(f"“{name}” cannot be split: its documents have the same words.")
         largest_first = sorted(found.clusters, key=lambda part: -part.size)

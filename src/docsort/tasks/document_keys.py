@@ -50,10 +50,8 @@ class Keys(NamedTuple):
     @classmethod
     def from_dict(cls, saved: dict[str, str]) -> "Keys":
         ids, texts, cells, sketches = (bytearray(b64decode(saved[name])) for name in cls._fields)
-        return cls(
-            *(np.frombuffer(hashes, "<u8") for hashes in (ids, texts, cells)),
-            np.frombuffer(sketches, np.uint8).reshape(-1, SKETCH_BYTES),
-        )
+        parts: list[np.ndarray] = [np.frombuffer(hashes, "<u8") for hashes in (ids, texts, cells)]
+        return cls._make([*parts, np.frombuffer(sketches, np.uint8).reshape(-1, SKETCH_BYTES)])
 
 
 def recognise(
@@ -67,7 +65,7 @@ def recognise(
     pairs, are_numbered = _Pairs(known, now), _are_numbered(ids)
     if ids_hold := _join_by_ids(pairs, are_numbered):
         pairs.join("ids", old=_is_unique(known.ids), new=_is_unique(now.ids))
-    else:
+    elif are_numbered:
         pairs = _Pairs(known, now)
     for key in ("cells", "texts"):  # The other cells tell copies of a text apart.
         pairs.join(key, old=(known.ids == 0) | (not ids_hold))
@@ -122,6 +120,9 @@ def _join_by_ids(pairs: _Pairs, are_numbered: bool) -> bool:
         their_ids = [keys.ids[np.isin(getattr(keys, key), moved)] for keys in (old, new)]
         if are_numbered and np.isin(np.concatenate(their_ids), shared).any():
             return False  # Rows have shifted under their numbers.
+    # A common answer leaves and comes again under other ids, which says nothing about them.
+    for keys in (known, now):
+        moved = np.intersect1d(moved, keys.texts[_is_unique(keys.texts)])
     if len(moved) > max(1, _MOST_MOVED * (pairs.places != UNKNOWN).sum()):
         return False
     # Another file altogether has the same row numbers too.
@@ -158,9 +159,9 @@ def _are_numbered(ids: list[str] | None) -> bool:
     return max(numbers) - min(numbers) < len(numbers)
 
 
-def _is_unique(ids: np.ndarray) -> np.ndarray:
-    _, inverse, counts = np.unique(ids, return_inverse=True, return_counts=True)
-    return (counts[inverse] == 1) & (ids != 0)
+def _is_unique(hashes: np.ndarray) -> np.ndarray:
+    _, inverse, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+    return (counts[inverse] == 1) & (hashes != 0)
 
 
 def _combined(keys: Keys, names: tuple[str, ...], rows: np.ndarray) -> list[int]:

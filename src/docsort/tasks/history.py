@@ -41,6 +41,7 @@ class History:
     ) -> None:
         self._journal, self._keys = Journal(path), Keys.of(documents)
         self.start, self.labels, self.is_resumed = start, labels, False
+        self.outline: Outline = start
         self.numbers = np.arange(len(documents))
         self.new, self.unsorted = list[int](), list[int]()
         self.edits, self.undone = list[Edit](), list[Edit]()  # The last undone is redone first.

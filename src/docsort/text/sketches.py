@@ -36,7 +36,7 @@ def _likeness(first: np.ndarray, second: np.ndarray, step: int, found: np.ndarra
             one, other = first[row * step, place], second[row, place]
             agreeing = np.uint8(agreeing + ((one == other) & (one != 0)))
             filled = np.uint8(filled + ((one | other) != 0))
-        found[row] = agreeing / max(filled, 1)
+        found[row] = agreeing / filled if filled else 0
 
 
 def sketches_of(texts: list[str]) -> np.ndarray:
