@@ -48,6 +48,8 @@ def _options(
 
 
 def main() -> None:
+    # docsort spreads its own work over threads. BLAS's would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal may not have every script.
     for name in ("SIGTERM", "SIGHUP"):

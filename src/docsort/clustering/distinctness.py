@@ -10,32 +10,29 @@ import numpy as np
 from scipy import sparse
 
 from docsort.clustering import tuning
+from docsort.clustering.merging import Rule, merge_closest
 from docsort.clustering.smoothing import Smoothed
+from docsort.clustering.tree import cut_tree, linkage_from_pairs
 from docsort.representation.topics import is_short
 from docsort.similarity.products import group_sums, serial_blas, times
 from docsort.similarity.rows import squared_norms, unit_rows
 
 
 def without_twins(rows: Smoothed, encoded: np.ndarray | None, labels: np.ndarray) -> np.ndarray:
-    """Merge the two groups whose mean texts are most alike, while those are twins."""
+    """Merge groups whose mean texts are all twins of each other."""
     # The mean of a few texts is mostly their phrasing, and those of many long ones are all alike.
     if len(labels) < tuning.FEW_ROWS or (encoded is None and not is_short(rows.tfidf)):
         return labels
     limit = tuning.TWINS_BY_WORDS if encoded is None else tuning.TWINS_BY_ENCODER
-    n_groups = int(labels.max()) + 1
+    if (n_groups := int(labels.max()) + 1) < 3:
+        return labels
     sums = group_sums(rows.tfidf if encoded is None else encoded, labels, n_groups)
-    products, merged = _products(sums, sums).astype(np.float64), np.arange(n_groups)
-    for _ in range(n_groups - 2):
-        lengths = np.sqrt(np.diag(products)).clip(1e-9)
-        cosines = np.triu(products / np.outer(lengths, lengths), 1)
-        kept, gone = np.unravel_index(cosines.argmax(), cosines.shape)
-        if cosines[kept, gone] < limit:
-            break
-        products[kept] += products[gone]
-        products[:, kept] += products[:, gone]
-        products[gone] = products[:, gone] = 0
-        merged[merged == gone] = kept
-    return np.unique(merged, return_inverse=True)[1][labels]
+    units = unit_rows(sums)
+    distances = 1 - _products(units, units)[np.tril_indices(n_groups, -1)].astype(np.float32)
+    # Where all texts are on one subject, twins must also be far closer than the usual pair.
+    reach = min(1 - limit, tuning.TWINS_PART * np.median(distances))
+    linkage = linkage_from_pairs(*merge_closest(distances, np.ones(n_groups), Rule.FARTHEST))
+    return cut_tree(linkage, level=float(reach))[labels]
 
 
 def with_rare_themes(

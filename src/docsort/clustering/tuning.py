@@ -49,6 +49,7 @@ STARTS = 2  # Of k-means, each from a Ward tree over more groups than are wanted
 ENCODER_PRICE, WORD_PRICE = 0.12, 0.15
 # Groups whose mean texts have this cosine are one theme said in two ways.
 TWINS_BY_ENCODER, TWINS_BY_WORDS = 0.88, 0.65
+TWINS_PART = 0.25  # Of the usual distance between two groups, which twins may not exceed.
 # A small set of rows is a theme of its own if under RARE_LEAK of its edges leave it, and its mean
 # is less like any group's than these cosines: of the texts, and of the smoothed vectors.
 RARE_ROWS, RARE_SHARE, RARE_LEAK = 6, 0.05, 0.45
