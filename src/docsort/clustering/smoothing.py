@@ -26,6 +26,7 @@ class Smoothed(NamedTuple):
     steps: sparse.csr_matrix  # A random walk on the graph.
     vectors: np.ndarray
     weights: np.ndarray  # What each row counts for.
+    has_dominant_theme: bool
 
 
 def smooth(
@@ -61,7 +62,8 @@ def smooth(
     for _ in range(int(np.ceil(n_steps * reach))):
         vectors = times(steps, vectors) + np.float32(0.5 * (1 - reach)) * start
     vectors = principal(centred(vectors, balance), tuning.SMOOTHED_AXES)
-    return Smoothed(tfidf, topical, graph, steps, vectors, repeats * balance / balance.mean())
+    weights = repeats * balance / balance.mean()
+    return Smoothed(tfidf, topical, graph, steps, vectors, weights, bool(np.ptp(balance)))
 
 
 def _word_vectors(

@@ -30,7 +30,7 @@ BLENDED_AXES, SMOOTHED_AXES = 128, 64  # More change nothing but the time.
 CROWDED_SHARE, LEAST_BALANCE, SAME_THEME_COSINES = 0.12, 0.15, (0.5, 0.8)
 # That is done only if the usual text's theme has this share, and this many times that of the tenth
 # of the texts that stand most apart.
-DOMINANT_SHARE, DOMINANT_CONTRAST = 0.35, 4
+DOMINANT_SHARE, DOMINANT_CONTRAST = 0.25, 3
 
 # The graph. More neighbours blur small themes, and fewer break large ones into cliques.
 FEWEST_NEIGHBOURS, NEIGHBOURS = 4, 12
@@ -47,6 +47,8 @@ STARTS = 2  # Of k-means, each from a Ward tree over more groups than are wanted
 # theme gains less than that, and parting two gains more.
 # Words make cliques of their own, which raise the cosine without being themes.
 ENCODER_PRICE, WORD_PRICE = 0.12, 0.15
+# A dominant theme's own direction takes up much of the cosine, and leaves less to gain.
+BALANCED_PRICE = 0.08
 # Groups whose mean texts have this cosine are one theme said in two ways.
 TWINS_BY_ENCODER, TWINS_BY_WORDS = 0.88, 0.65
 TWINS_PART = 0.25  # Of the usual distance between two groups, which twins may not exceed.
