@@ -14,6 +14,7 @@ from docsort.representation.representation import Features
 from docsort.representation.topics import weighted_rows
 from docsort.similarity.rows import rows_by_group
 from docsort.similarity.term_neighbours import term_neighbours
+from docsort.threads import blocks
 
 _COMPARED_ROWS = 4000
 _NEIGHBOURS = 3
@@ -22,6 +23,7 @@ _CHANCE_GAIN, _CLEAR_GAIN = 0.06, 0.15
 _STANDARD_ERRORS = 2
 _FEWEST_TERMS = 3  # In the usual text. Shuffling changes nothing in texts of one word.
 _JUDGED_ROWS = 100  # Of each group.
+_BLOCK_SCORES = 2**22
 
 
 class Signal(NamedTuple):
@@ -65,15 +67,24 @@ def clarities(
     judged = [members[:_JUDGED_ROWS] for members in rows_by_group(labels, len(centroids))]
     chosen = np.concatenate(judged)
     texts, own = rows.take(chosen), labels[chosen]
-    scores = centroids.similarities(texts.tfidf, texts.vectors)
     is_alone = np.bincount(own)[own] == 1
     near = centroids.cosines(texts.tfidf, texts.vectors, own, left_out=True)
     near[is_alone] = 1
-    scores[np.arange(len(own)), own] = 0
-    to_others = np.bincount(own, scores.max(axis=1), len(centroids))
+    to_others = np.bincount(own, _to_next_group(texts, own, centroids), len(centroids))
     to_own = np.bincount(own, near, len(centroids)).clip(1e-9)
     margins = (1 - to_others / to_own).clip(0, 1) * signal.strength
     return [
         round(margin, 2) if len(members) else None
         for margin, members in zip(margins.tolist(), judged, strict=True)
     ]
+
+
+def _to_next_group(texts: Features, own: np.ndarray, centroids: Centroids) -> np.ndarray:
+    """Each text's similarity to the nearest group but its own."""
+    best = np.empty(len(own), np.float32)
+    for block in blocks(len(own), _BLOCK_SCORES // len(centroids) + 1):
+        vectors = None if texts.vectors is None else texts.vectors[block]
+        scores = centroids.similarities(texts.tfidf[block], vectors)
+        scores[np.arange(len(scores)), own[block]] = 0
+        best[block] = scores.max(axis=1)
+    return best

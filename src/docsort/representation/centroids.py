@@ -8,10 +8,13 @@ from scipy import sparse
 
 from docsort.files.store import stored
 from docsort.kernels import kernel
+from docsort.memory import check_memory
 from docsort.representation.blend import blended, centred
 from docsort.similarity.index import InvertedIndex
 from docsort.similarity.products import group_sums, serial_blas, times
 from docsort.similarity.rows import Rows, as_csr, rows_of, squared_norms, unit_rows
+
+_BYTES_PER_PAIR = 24  # Of centroids: their cosine, its factor, and LAPACK's copy.
 
 
 @kernel
@@ -72,6 +75,11 @@ class Centroids:
 
     def places(self) -> np.ndarray:
         """A unit point for each centroid, as far from the others as it is unlike them."""
+        check_memory(
+            _BYTES_PER_PAIR * len(self) ** 2,
+            f"A tree of {len(self):,} leaves, which reports and cuts are made from,",
+            "Ask for fewer groups.",
+        )
         cosines = self.similarities(
             unit_rows(self.terms), None if self.vectors is None else unit_rows(self.vectors)
         ).astype(np.float64)

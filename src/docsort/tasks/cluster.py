@@ -65,7 +65,8 @@ def cluster(
     """
     request = checked_request(method, n_clusters, encoder, weighting, seed, options)
     check_namer(namer)
-    stop_words = (stop_words,) if isinstance(stop_words, str) else tuple(stop_words or ())
+    stop_words = () if stop_words is None else stop_words
+    stop_words = (stop_words,) if isinstance(stop_words, str) else tuple(map(str, stop_words))
     settings = TextSettings(language, extra_stop_words=stop_words)
     with use_threads(n_jobs), collect_notices() as notices:
         obstacle = request.needs_memory(links)

@@ -99,7 +99,8 @@ def find_groups(fit: Fit, request: Request) -> Found:
     stage("Finding groups")
     sample, n_clusters = fit.sample, request.n_clusters
     if not len(sample):
-        raise DocsortError("No document holds a word to go by: there are only stop words.")
+        cause = 'non-answers such as "N/A"' if sample.is_non_answer.any() else "stop words"
+        raise DocsortError(f"No document holds a word to go by: there are only {cause}.")
     share = sample.is_non_answer.mean()
     keeps_non_answers = share > 0 and (
         n_clusters is None or (n_clusters > 1 and share * n_clusters >= _NON_ANSWERS_PART)

@@ -177,6 +177,11 @@ def _sorter(model: Any, min_confidence: float, rules: Any, explain: bool) -> Sor
     if isinstance(model, Classifier):
         model = model if rules is None else model.with_rules(rules)
         return partial(_classified, model, min_confidence=min_confidence, explain=explain)
+    if not isinstance(model, ClusterModel):
+        raise DocsortError(
+            "model must be a model file, a classifier or a clustering's .model, "
+            f"not a {type(model).__name__}."
+        )
     if min_confidence or rules is not None or explain:
         raise DocsortError(
             "This model is a clustering. --min-confidence, --rules and --explain need a "

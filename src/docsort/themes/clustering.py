@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from docsort.clustering.tree import check_cut
 from docsort.corpus.corpus import Corpus, beside
 from docsort.errors import DocsortError
 from docsort.files.documents import Documents
@@ -32,6 +33,10 @@ if TYPE_CHECKING:
 _LEVEL_RATIO = 4  # Groups in a theme, and subgroups in a group.
 _SMALLEST_SUBGROUP = 8  # On average.
 _MOST_SUBGROUPS = 400
+
+
+def title_of(documents: Documents, row: int) -> str:
+    return " ".join(((documents.titles and documents.titles[row]) or documents[row])[:200].split())
 
 
 @dataclass(eq=False)
@@ -107,7 +112,7 @@ class Clustering:
             places = np.flatnonzero(self.sampled == document)
             held = self._origin.fit.sample.documents if len(places) else None
             held, document = held or self.corpus.fetch(np.array([document])), int(places.sum())
-        return " ".join(((held.titles and held.titles[document]) or held[document])[:200].split())
+        return title_of(held, document)
 
     @property
     def sampled(self) -> np.ndarray:
@@ -178,6 +183,7 @@ class Clustering:
 
     def cut(self, n_clusters: int | None = None, level: float | None = None) -> "Clustering":
         """The same tree cut into `n_clusters` groups, or at the height `level`."""
+        check_cut(n_clusters, level)
         if n_clusters == len(self.clusters) and level is None:
             return self
         if n_clusters is not None and n_clusters > len(self.linkage) + 1:

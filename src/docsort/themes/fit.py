@@ -19,7 +19,9 @@ from docsort.themes.groups import NO_GROUP, Group
 from docsort.themes.model import ClusterModel, Placement
 from docsort.themes.rule import Corrections, Rule
 from docsort.themes.sample import Sample
+from docsort.threads import blocks
 
+_BLOCK_SCORES = 2**24  # Texts times groups, which are scored at once.
 # A document fits if it is at least this fraction as close to its group as a weak member is.
 _WEAK_MEMBER_PERCENTILE, _FIT_FRACTION = 10, 0.6
 
@@ -106,7 +108,11 @@ class Fit:
         """One entry for each of the sample's documents."""
         if model.corrections.verbatim:
             return model.place_texts(self.sample.documents.texts)
-        return model.place(self.sample.distinct).take(self.sample.text_of)
+        texts = self.sample.distinct
+        parts = blocks(len(texts.texts), _BLOCK_SCORES // len(model.rule) + 1)
+        rows = np.arange(len(texts.texts))
+        placed = [model.place(texts.take(rows[part]) if parts[1:] else texts) for part in parts]
+        return Placement.joined(placed).take(self.sample.text_of)
 
     def place(self, model: ClusterModel) -> Placement:
         """One entry for each document of the corpus."""

@@ -1,5 +1,6 @@
 """Documents as the clustering methods take them: distinct, non-empty rows in a fixed order."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress, pairwise
@@ -35,6 +36,7 @@ from docsort.text.terms import terms_of
 from docsort.text.tokenizer import tokenize
 
 MOST_TERMS = 200_000
+_WORD = re.compile(r"[^\W_]")
 _PRUNED_FROM = 2000  # In fewer texts, a word seen once may be all that tells two of them apart.
 _COMMON_COPIES = 5
 _MOST_LONELY = 1 / 3  # If more texts than this share no word, that is no sign of an outlier.
@@ -129,7 +131,13 @@ def fit_sample(documents: Documents, reading: Reading) -> Sample:
     boilerplate = None
     if not reading.keep_boilerplate:
         boilerplate, cleaned = Boilerplate.learn(texts, np.bincount(text_of))
+        had_words = any(map(_WORD.search, texts))
         texts, cleaned_of = _distinct(list(map(str.strip, cleaned)))
+        if had_words and not any(map(_WORD.search, texts)) and not tokenize(texts).forms:
+            raise DocsortError(
+                "Nothing is left of these documents once links, addresses, markup and other "
+                "boilerplate are set aside. To group by those, use --keep-boilerplate."
+            )
         text_of = cleaned_of[text_of]
     non_answers = says_nothing(texts)
     # Where nobody says more, these are the answers.

@@ -12,7 +12,7 @@ from docsort.errors import check_choice
 from docsort.files.atomic import atomic_path
 from docsort.report.dendrogram import dendrogram_svg
 from docsort.similarity.rows import rows_by_group
-from docsort.themes.clustering import Clustering
+from docsort.themes.clustering import Clustering, title_of
 
 _EXTENSIONS = (".json", ".nwk", ".newick", ".svg")
 
@@ -44,11 +44,12 @@ def write_tree(found: Clustering, path: str | PathLike[str]) -> None:
 
 def _node_names(found: Clustering, members: list[np.ndarray]) -> list[str]:
     """Groups of every level name their nodes. Any other leaf takes its best document's title."""
-    linkage, ids = found.linkage, found.documents.ids
-    best = [int(documents[found.strengths[documents].argmax()]) for documents in members]
-    names = [found.title(row)[:60] or (ids[row] if ids else "") for row in best] + [""] * len(
-        linkage
-    )
+    linkage = found.linkage
+    best = np.array([documents[found.strengths[documents].argmax()] for documents in members])
+    positions, places = np.unique(best, return_inverse=True)
+    shown = found.corpus.fetch(positions)  # At once, since each fetch of a stream is a pass.
+    titles = [title_of(shown, row)[:60] or (shown.ids[row] if shown.ids else "") for row in places]
+    names = titles + [""] * len(linkage)
     # The chosen level comes last, since its names win where a node is in several levels.
     for level in sorted(found.levels(), key=lambda level: level is found):
         tops = top_nodes(linkage, len(level.clusters))[found.leaves]
