@@ -33,6 +33,7 @@ from .tasks.predict import predict as predict
 from .tasks.search import SearchIndex as SearchIndex
 from .tasks.search import search as search
 from .tasks.train import train as train
+from .tasks.update import update as update
 from .tasks.validate import validate as validate
 from .themes.clustering import Clustering as Clustering
 from .themes.groups import Cluster as Cluster

@@ -14,8 +14,8 @@ from docsort.cli.output import print_line
 from docsort.errors import DocsortError
 
 COMMANDS = (
-    "cluster", "explore", "train", "predict", "evaluate", "serve", "search", "validate", "matrix",
-    "fetch",
+    "cluster", "explore", "update", "train", "predict", "evaluate", "serve", "search", "validate",
+    "matrix", "fetch",
 )  # fmt: skip
 
 app = typer.Typer(

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from docsort.themes.clustering import Clustering
 
 _CLASSIC = "Classic methods"
-_GROUPS_SHOWN = 200
+GROUPS_SHOWN = 200
 _MOST_CITED = 5
 
 
@@ -54,12 +54,13 @@ def cluster(
     stop_words: options.StopWords = None,
     keep_boilerplate: options.KeepBoilerplate = False,
     encoder: options.Encoder = "auto",
-    namer: Annotated[
-        str | None, Option(metavar="MODEL", help="Have this language model name the groups.")
-    ] = None,
-    namer_url: Annotated[
-        str | None, Option(metavar="URL", help="The model's OpenAI-compatible endpoint.")
-    ] = None,
+    themes: options.Themes = None,
+    new_themes: options.NewThemes = True,
+    multi: Annotated[
+        bool, Option("--multi", help="Give each document all of its themes, by its passages.")
+    ] = False,
+    namer: options.Namer = None,
+    namer_url: options.NamerUrl = None,
     links: options.Links = None,
     weighting: Annotated[str | None, _classic("tfidf, count or presence.")] = None,
     metric: Annotated[str | None, _classic("cosine, euclidean, hamming, dice or jaccard.")] = None,
@@ -100,12 +101,14 @@ def cluster(
         "working": show_working or None,
     }
     own: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    check_table_output(output, [source, links, encoder], scheduler)
+    check_table_output(output, [source, links, encoder, themes], scheduler)
     for path in (report, save, tree):
-        check_output(path, [source, links, encoder])
-    findings.check_files(summary, chart, [source, links, encoder])
+        check_output(path, [source, links, encoder, themes])
+    findings.check_files(summary, chart, [source, links, encoder, themes])
     check_outputs_differ(output, report, save, tree, summary, chart)
     check_tree_file(tree)
+    if tree and multi:
+        raise DocsortError("With --multi the groups overlap, so there is no --tree to write.")
     with working():
         request = checked_request(method, n_clusters, encoder, weighting, seed, own)
         corpus = open_corpus(
@@ -126,7 +129,10 @@ def cluster(
             n_clusters,
             method,
             request.encoder,
-            namer=_chat_namer(namer, namer_url),
+            themes=themes,
+            new_themes=new_themes,
+            multi=multi,
+            namer=chat_namer(namer, namer_url),
             links=links,
             language=language,
             stop_words=stop_words or (),
@@ -152,7 +158,7 @@ def cluster(
         findings.print_findings(analysis)
 
 
-def _chat_namer(model: str | None, url: str | None) -> "NamingFunction | None":
+def chat_namer(model: str | None, url: str | None) -> "NamingFunction | None":
     if model is None and url is None:
         return None
     if model is None or url is None:
@@ -168,19 +174,21 @@ def _print_result(found: "Clustering", scores: dict[str, float]) -> None:
             group.id,
             group.size,
             "" if group.clarity is None else f"{group.clarity:.2f}",
-            group.label,
+            group.label + " (new)" * group.is_new,
             shorten(", ".join(group.terms[:5]), 50),
             shorten(found.title(group.typical[0]), 50) if group.size else "",
         )
-        for group in found.clusters[:_GROUPS_SHOWN]
+        for group in found.clusters[:GROUPS_SHOWN]
     ]
     print_table(("id", "size", "clarity", "name", "key terms", "typical document"), rows)
-    shown = f" (the largest {len(rows)} shown)" if len(rows) < len(found.clusters) else ""
+    shown = f" (the first {len(rows)} shown)" if len(rows) < len(found.clusters) else ""
     print_line(
         f"\n{counted(len(found.assignments), 'document')} in "
         f"{counted(len(found.clusters), 'group')}{shown}; "
         f"method {found.method}, language {found.language}, encoder {found.encoder or 'none'}."
     )
+    if found.multi:
+        print_line("A size counts every document that mentions the theme.")
     if scores:
         print_scores(scores)
 

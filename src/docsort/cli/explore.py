@@ -33,6 +33,8 @@ def explore(
     stop_words: options.StopWords = None,
     keep_boilerplate: options.KeepBoilerplate = False,
     encoder: options.Encoder = "auto",
+    themes: options.Themes = None,
+    new_themes: options.NewThemes = True,
     links: options.Links = None,
     edits: Annotated[
         Path | None,
@@ -81,7 +83,7 @@ def explore(
                 encoding=encoding,
             )
             try:
-                check_output(edits, [source, links])
+                check_output(edits, [source, links, themes])
             except DocsortError as error:
                 raise DocsortError(f"{error} Choose where edits are saved with --edits.") from None
             explorer = open_explorer(
@@ -91,6 +93,8 @@ def explore(
                 method,
                 encoder,
                 fresh=fresh,
+                themes=themes,
+                new_themes=new_themes,
                 links=links,
                 language=language,
                 stop_words=stop_words or (),

@@ -82,6 +82,20 @@ KeepBoilerplate = Annotated[
     bool,
     Option("--keep-boilerplate", help="Let signatures, links, handles and markup count as text."),
 ]
+Themes = Annotated[
+    Path | None,
+    Option("--themes", metavar="FILE", help="Sort into these themes: a list or a table of names."),
+]
+NewThemes = Annotated[
+    bool,
+    Option("--new-themes/--no-new-themes", help="Whether what fits no theme forms new ones."),
+]
+Namer = Annotated[
+    str | None, Option("--namer", metavar="MODEL", help="Have this language model name the groups.")
+]
+NamerUrl = Annotated[
+    str | None, Option("--namer-url", metavar="URL", help="The model's OpenAI-compatible endpoint.")
+]
 Links = Annotated[
     Path | None,
     Option("--links", metavar="FILE", help="A table of source and target ids, such as citations."),

@@ -18,10 +18,10 @@ _ROWS_PER_LEAF = 3
 _WITHIN, _BETWEEN = Link("ward", "euclidean"), Link("centroid", "cosine")
 
 
-def divide(matrix: Any, labels: np.ndarray, seed: int) -> np.ndarray:
+def divide(matrix: Any, labels: np.ndarray, seed: int, fewest: int = 0) -> np.ndarray:
     """A leaf for each row, or -1 where its label is. A leaf lies within one group."""
     members = [rows for rows in rows_by_group(labels) if len(rows)]
-    n_leaves = min(max(_LEAVES_PER_GROUP * len(members), _FEWEST_LEAVES), _MOST_LEAVES)
+    n_leaves = min(max(_LEAVES_PER_GROUP * len(members), _FEWEST_LEAVES, fewest), _MOST_LEAVES)
 
     def parts_of(rows: np.ndarray) -> np.ndarray:
         count = min(-(-n_leaves * len(rows) // len(labels)), len(rows) // _ROWS_PER_LEAF)

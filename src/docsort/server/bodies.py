@@ -75,6 +75,8 @@ class Assigned(BaseModel):
     labels: list[str]
     strengths: list[float]
     fits: list[bool]
+    memberships: list[list[int]] | None = Field(None, description="From a model made with --multi.")
+    passages: list[list[str]] | None = Field(None, description="One for each of `memberships`.")
 
 
 class Group(BaseModel):

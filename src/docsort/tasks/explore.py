@@ -32,6 +32,8 @@ def open_explorer(
     encoder: Any = "auto",
     *,
     fresh: bool = False,
+    themes: Any = None,
+    new_themes: bool = True,
     links: Any = None,
     language: str | None = None,
     stop_words: Sequence[str] = (),
@@ -41,9 +43,10 @@ def open_explorer(
 ) -> Explorer:
     """Start from the groups in an exported table, or else from new ones, as `cluster` finds them.
 
-    Giving `n_clusters`, a `method` or `fresh` asks for new ones in any case.
+    Giving `n_clusters`, a `method`, `themes` or `fresh` asks for new ones in any case.
     """
     encoder = None if is_choice(encoder, NO_ENCODER) else encoder
+    fresh = fresh or themes is not None
     exported = None if fresh or n_clusters or method != "auto" else read_exported(documents)
     if exported:
         settings = TextSettings(language, extra_stop_words=tuple(stop_words))
@@ -54,6 +57,8 @@ def open_explorer(
             n_clusters,
             method,
             encoder,
+            themes=themes,
+            new_themes=new_themes,
             links=links,
             language=language,
             stop_words=stop_words,

@@ -64,7 +64,9 @@ _BREAKS = (
     r"(?<=[ก-๛]) +(?=[ก-๛])",  # Thai puts its spaces between clauses.
     r"但是|可是|不过|不過|而且|しかし|けれども?|けど|แต่(?![ง่-๋]|ละ)",
 )
-_ENDINGS = {"ko": r"(?<=[가-힣](?:지만|는데|은데))\s|(?<=[가-힣]고)(?<![가-힣][라다려]고)\s(?![있싶])"}
+_ENDINGS = {
+    "ko": r"(?<=[가-힣](?:지만|는데|은데))\s|(?<=[가-힣]고)(?<![가-힣][라다려]고)\s(?![있싶])"
+}
 
 
 def split_passages(text: str, languages: Sequence[str] = ()) -> list[str]:

@@ -43,6 +43,7 @@ _STEMS_CHECKED = 500  # When the stemmer is the recorded one. Otherwise all are.
 class TermSpace:
     """Columns are the sorted `terms`, then word n-grams, then character n-grams.
 
+    An updated clustering appends its new terms out of order.
     `displays` holds each term's commonest form, and `alphabet` the characters that n-grams use.
     """
 

@@ -15,11 +15,12 @@ from docsort.files.documents import Documents
 from docsort.progress import counted
 from docsort.similarity.products import times
 from docsort.text.language import NO_LANGUAGE
-from docsort.themes.columns import result_columns
+from docsort.themes.columns import mention_columns, result_columns
 from docsort.themes.fit import Fit
 from docsort.themes.groups import NO_GROUP, Cluster, Group
 from docsort.themes.hierarchy import Hierarchy
-from docsort.themes.model import Assigned, ClusterModel, Placement
+from docsort.themes.mentions import Mentions
+from docsort.themes.model import Assigned, AssignedSeveral, ClusterModel, Placement
 from docsort.themes.naming import largest_first, named_clusters
 from docsort.themes.outline import Outline, outline_of_levels
 from docsort.themes.sample import apply_sample
@@ -47,9 +48,12 @@ class Origin:
     model: ClusterModel
     placed: Placement
     shared_hierarchy: Hierarchy | None = None
+    mentions: Mentions | None = None
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
+        if self.model.multi:
+            raise DocsortError("With several themes a document, the groups form no tree.")
         with use_threads(self.fit.n_jobs):
             return self.shared_hierarchy or Hierarchy.of(self.fit, self.model, self.placed)
 
@@ -93,18 +97,51 @@ class Clustering:
     @property
     def labels(self) -> list[str]:
         """Each document's group name; "" for none."""
-        names = {cluster.id: cluster.label for cluster in self.clusters}
+        names = self._names
         return [names.get(group, "") for group in self.assignments.tolist()]
 
     @property
     def memberships(self) -> list[list[int]]:
         """For each document the ids of all its groups, its main one first."""
+        if self.origin and (mentions := self.origin.mentions):
+            ids = self.origin.model.ids_of(mentions).tolist()
+            return mentions.by_document(ids, len(self.assignments))
         found = [[] if group == NO_GROUP else [group] for group in self.assignments.tolist()]
         for cluster in self.clusters:
             others = ~np.isin(self.assignments[cluster.members], (cluster.id, NO_GROUP))
             for document in cluster.members[others].tolist():
                 found[document].append(cluster.id)
         return found
+
+    @property
+    def multi(self) -> bool:
+        """Whether the themes were found among passages, so that a document can have several."""
+        return self.origin is not None and self.origin.model.multi
+
+    def mentions(self) -> "pl.DataFrame":
+        """A row for each theme of each document, with the passage that shows it."""
+        import polars as pl
+
+        model, mentions = self._origin.model, self._origin.mentions
+        if mentions is None:
+            raise DocsortError("Only a clustering made with multi=True has passages.")
+        columns = result_columns(self._names, model.ids_of(mentions), model.strengths_of(mentions))
+        return pl.DataFrame(
+            {"document": mentions.documents, **columns, "passage": mentions.passages}
+        )
+
+    def changes(self) -> "pl.DataFrame":
+        """A row a group, with its size now and in the last batch, and whether that is a change."""
+        import polars as pl
+
+        if "changes" not in self.evidence:
+            raise DocsortError("Only the result of docsort.update has changes.")
+        types = {"earlier_count": pl.Int64, "earlier_share": pl.Float64}
+        return pl.DataFrame(self.evidence["changes"], schema_overrides=types)
+
+    @property
+    def _names(self) -> dict[int, str]:
+        return {cluster.id: cluster.label for cluster in self.clusters}
 
     def title(self, document: int) -> str:
         """A document's title, or else the start of its text."""
@@ -133,6 +170,7 @@ class Clustering:
             members = cluster.members[np.isin(cluster.members, sampled)]
             clusters.append(replace(cluster, members=np.searchsorted(sampled, members)))
         origin = Origin(own, self.origin.model, self.origin.placed.take(sampled))
+        origin.mentions = self.origin.mentions and self.origin.mentions.among(sampled)
         return Clustering.of(origin, clusters, self.evidence)
 
     @cached_property
@@ -195,7 +233,7 @@ class Clustering:
 
     def levels(self) -> list["Clustering"]:
         """Broad themes, these groups, and subgroups, as far as the corpus has them."""
-        if self.origin is None:
+        if self.origin is None or self.multi:
             return [self]
         if not self._levels:
             count, levels = sum(cluster.size > 0 for cluster in self.clusters), [self]
@@ -241,7 +279,9 @@ class Clustering:
                 parents = np.zeros(len(model.groups) + 1, np.int64)
                 parents[placed.groups] = self._origin.placed.groups
             clusters = named_clusters(fit, model, placed, parents, taken)
-        evidence = {name: value for name, value in self.evidence.items() if name != "ragbag"}
+        evidence = {
+            k: value for k, value in self.evidence.items() if k not in ("ragbag", "changes")
+        }
         return Clustering.of(Origin(fit, model, placed, hierarchy), clusters, evidence)
 
     def _hang_below(self, above: "Clustering") -> None:
@@ -275,6 +315,7 @@ class Clustering:
         """What `save` writes, under the clusters' current labels."""
         model = self._origin.model
         model.groups = [Group(c.id, c.label, list(c.terms), c.size) for c in self.clusters]
+        model.n_documents = len(self.assignments)
         return model
 
     @property
@@ -285,7 +326,7 @@ class Clustering:
     def predict(self, texts: Any) -> np.ndarray:
         return self.assign(texts).clusters
 
-    def assign(self, texts: Any) -> Assigned:
+    def assign(self, texts: Any) -> Assigned | AssignedSeveral:
         return self.model.assign(texts, n_jobs=self._origin.fit.n_jobs)
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -333,11 +374,12 @@ class Clustering:
     def _results(self) -> "pl.DataFrame":
         import polars as pl
 
-        names = {cluster.id: cluster.label for cluster in self.clusters}
         cited = None if self.links is None else self.times_cited
-        return pl.DataFrame(
-            result_columns(names, self.assignments, self.strengths, times_cited=cited)
-        )
+        columns = result_columns(self._names, self.assignments, self.strengths, times_cited=cited)
+        if self.origin and (mentions := self.origin.mentions):
+            ids = self.origin.model.ids_of(mentions)
+            columns |= mention_columns(self._names, ids, mentions, len(self.assignments))
+        return pl.DataFrame(columns)
 
     def to_dict(self) -> dict[str, Any]:
         clusters = [
@@ -354,6 +396,10 @@ class Clustering:
             }
             for cluster in self.clusters
         ]
+        extras = {} if self.links is None else {"times_cited": self.times_cited.tolist()}
+        if self.origin and (mentions := self.origin.mentions):
+            passages = mentions.by_document(mentions.passages.to_list(), len(self.assignments))
+            extras |= {"memberships": self.memberships, "passages": passages}
         return {
             "method": self.method,
             "language": self.language,
@@ -366,7 +412,7 @@ class Clustering:
             "strengths": self.strengths.astype(float).round(4).tolist(),
             "evidence": self.evidence,
             "notices": self.notices,
-        } | ({} if self.links is None else {"times_cited": self.times_cited.tolist()})
+        } | extras
 
     def page_data(self, characters: int) -> dict[str, Any]:
         """What the report shows, with about this many characters of the documents' text."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from docsort.themes.outline import Outline
+from docsort.themes.mentions import Mentions
 
 _DECIMALS = 4
 ID, LABEL, NEW_ROW = "cluster", "cluster_label", "new_row"
@@ -35,3 +36,24 @@ def explorer_columns(outline: Outline, is_new: np.ndarray) -> dict[str, Any]:
     kinds = {topic.kind for topic in outline.topics.values()}
     levels = {name: outline.labels(kind) for kind, name in LEVELS.items() if kind in kinds}
     return levels | ({NEW_ROW: is_new} if is_new.any() else {})
+
+
+def mention_columns(
+    names: Mapping[int, str], ids: np.ndarray, mentions: Mentions, n_documents: int
+) -> dict[str, Any]:
+    """Each document's themes and their passages, joined by "|". `ids` has one id a mention."""
+    import polars as pl
+
+    own = result_columns(names, ids, None)
+    table = pl.DataFrame(
+        {
+            "document": mentions.documents,
+            "clusters": own["cluster"].cast(pl.String),
+            "cluster_labels": own["cluster_label"],
+            "passages": mentions.passages,
+        }
+    )
+    joined = table.group_by("document").agg(pl.all().str.join("|"))
+    every = pl.DataFrame({"document": np.arange(n_documents)})
+    every = every.join(joined, "document", "left", maintain_order="left").fill_null("")
+    return {column.name: column for column in every.drop("document")}

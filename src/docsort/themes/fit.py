@@ -24,6 +24,8 @@ from docsort.threads import blocks
 _BLOCK_SCORES = 2**24  # Texts times groups, which are scored at once.
 # A document fits if it is at least this fraction as close to its group as a weak member is.
 _WEAK_MEMBER_PERCENTILE, _FIT_FRACTION = 10, 0.6
+# Fine leaves tell an update what was here before. In sparse rows they are affordable only for few.
+_ROWS_PER_FINE_LEAF, _MOST_FINE_LEAVES, _FEW_ROWS = 8, 1000, 2000
 
 
 @dataclass(eq=False)
@@ -70,15 +72,7 @@ class Fit:
         Without a `rule`, one is learned from the labels. A group may have no rows.
         """
         rows = self.sample.features
-        leaves = divide(rows.tfidf if self.found_in is None else self.found_in, labels, self.seed)
-        held = leaves >= 0
-        empty = np.setdiff1d(np.arange(n_groups), labels)
-        branches = np.append(parents_of(leaves[held], labels[held]), empty)
-        centroids = Centroids(
-            group_sums(rows.tfidf, leaves, len(branches)),
-            None if rows.vectors is None else group_sums(rows.vectors, leaves, len(branches)),
-            encoder_share(rows.counts),
-        )
+        centroids, branches = self.leaves_for(labels, np.setdiff1d(np.arange(n_groups), labels))
         model = ClusterModel(
             [Group(number, "") for number in range(n_groups)],
             self.sample.representation,
@@ -92,6 +86,32 @@ class Fit:
             non_answers,
         )
         return self.calibrated(model, labels)
+
+    def leaves_for(
+        self, labels: np.ndarray, empty: np.ndarray | None = None
+    ) -> tuple[Centroids, np.ndarray]:
+        """Leaves for the rows' `labels` and a blank one for each of `empty`, with their labels."""
+        rows, held = self.sample.features, labels >= 0
+        n_fine = min(len(labels) // _ROWS_PER_FINE_LEAF, _MOST_FINE_LEAVES)
+        if self.found_in is None:
+            leaves = divide(rows.tfidf, labels, self.seed, n_fine * int(held.sum() <= _FEW_ROWS))
+        else:
+            leaves = divide(self.found_in, labels, self.seed, n_fine)
+        owners = parents_of(leaves[held], labels[held])
+        owners = owners if empty is None else np.append(owners, empty)
+        centroids = Centroids(
+            group_sums(rows.tfidf, leaves, len(owners)),
+            None if rows.vectors is None else group_sums(rows.vectors, leaves, len(owners)),
+            encoder_share(rows.counts),
+        )
+        return centroids, owners
+
+    def seen_by(self, model: ClusterModel) -> "Fit":
+        """With the same rows counted in the model's terms."""
+        old, representation = self.sample.distinct, model.representation
+        distinct = representation.features(old.texts, old.vectors)
+        sample = replace(self.sample, representation=representation, distinct=distinct)
+        return replace(self, sample=sample)
 
     def calibrated(self, model: ClusterModel, row_groups: np.ndarray) -> ClusterModel:
         """With the similarities that count as typical and as fitting, measured on the rows."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from docsort.clustering.nesting import nest
 from docsort.clustering.tree import cut_tree, linkage_from_pairs
+from docsort.similarity.products import times
 from docsort.themes.fit import Fit
 from docsort.themes.groups import NO_GROUP, Group
 from docsort.themes.model import ClusterModel, Placement
@@ -50,10 +51,10 @@ class Hierarchy:
             non_answers = NO_GROUP if model.non_answers == NO_GROUP else int(by_leaf[-1])
             model = fit.model_of(fit.by_row(wanted), n_groups, None, non_answers)
             return fit.corrected(model, wanted)
-        # A leaf that holds no document goes with another of its group.
-        by_group = np.zeros(len(model.groups), np.int64)
-        by_group[model.leaf_groups[self.model_leaves]] = by_leaf
-        leaf_groups = by_group[model.leaf_groups]
+        # A leaf that holds no document goes with the nearest that does, in its group if it can.
+        places, used = model.leaves.places(), self.model_leaves
+        is_sibling = model.leaf_groups[:, None] == model.leaf_groups[used]
+        leaf_groups = by_leaf[(times(places, places[used].T) + 2 * is_sibling).argmax(axis=1)]
         leaf_groups[self.model_leaves] = by_leaf
         groups, ones = [Group(number, "") for number in range(n_groups)], np.ones(n_groups)
         model = replace(model, groups=groups, leaf_groups=leaf_groups, closest=ones, least=ones)

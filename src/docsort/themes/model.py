@@ -2,10 +2,11 @@
 
 A text goes down three steps. The rule, or a correction, picks its *branch*. The nearest centroid in
 that branch is its *leaf*. Each leaf belongs to a *group*. At first a group is a branch; a broader
-or finer cut, or a merge, only deals the leaves out again.
+or finer cut, or a merge, only deals the leaves out again. A branch added after the rule was
+learned takes the texts whose nearest leaf, among all leaves, is one of its own.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from typing import Any, NamedTuple
@@ -21,8 +22,9 @@ from docsort.representation.representation import Features, Representation, hold
 from docsort.similarity.index import InvertedIndex
 from docsort.similarity.rows import unit_rows
 from docsort.text.space import TermSpace
-from docsort.themes.columns import result_columns
+from docsort.themes.columns import mention_columns, result_columns
 from docsort.themes.groups import NO_GROUP, Group
+from docsort.themes.mentions import Mentions, passages_of, telling_passages
 from docsort.themes.rule import UNCORRECTED, Corrections, Rule
 from docsort.threads import blocks, use_threads
 
@@ -40,6 +42,17 @@ class Assigned(NamedTuple):
     labels: list[str]
     strengths: np.ndarray
     fits: np.ndarray
+
+
+class AssignedSeveral(NamedTuple):
+    """As `Assigned`, and for each document all of its groups' ids with the passage for each."""
+
+    clusters: np.ndarray
+    labels: list[str]
+    strengths: np.ndarray
+    fits: np.ndarray
+    memberships: list[list[int]]
+    passages: list[list[str]]
 
 
 class Placement(NamedTuple):
@@ -65,6 +78,9 @@ class ClusterModel:
     leaves, leaf_branches, leaf_groups: each leaf's centroid, branch and place in `groups`.
     closest, least: for each group, the similarity that counts as strength 1, and as fitting.
     non_answers: the branch of "N/A" and its like, or -1 if they get no group.
+    added: the branches that go by their leaves, and not by the rule.
+    multi: whether a document's passages are placed, and not its whole text.
+    n_documents: how many documents the groups' sizes are out of, if that is known.
     """
 
     groups: list[Group]
@@ -77,23 +93,31 @@ class ClusterModel:
     closest: np.ndarray
     least: np.ndarray
     non_answers: int = NO_GROUP
+    added: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    multi: bool = False
+    n_documents: int | None = None
 
     def __post_init__(self) -> None:
         n_terms, n_leaves = self.representation.space.n_columns, len(self.leaves)
         branches = np.unique(self.leaf_branches)
         if not (
-            self.leaves.terms.shape[1] == self.rule.terms.n_terms == n_terms
+            self.leaves.terms.shape[1] == n_terms >= self.rule.terms.n_terms
             and self.leaf_branches.shape == self.leaf_groups.shape == (n_leaves,)
             and np.array_equal(branches, np.arange(max(len(branches), len(self.rule))))
             and np.isin(self.leaf_groups, np.arange(len(self.groups))).all()
             and self.closest.shape == self.least.shape == (len(self.groups),)
             and np.isin([self.non_answers, *self.corrections.branches], [NO_GROUP, *branches]).all()
+            and np.isin(self.added, branches).all()
         ):
             raise ValueError("the clustering's parts differ in size")
 
     @property
     def names(self) -> list[str]:
         return [group.name for group in self.groups]
+
+    @property
+    def n_branches(self) -> int:
+        return int(self.leaf_branches.max()) + 1
 
     @property
     def encoder(self) -> str | None:
@@ -109,30 +133,60 @@ class ClusterModel:
         """Each text's cluster id, or -1 where there is nothing to go on."""
         return self.assign(texts, n_jobs=n_jobs).clusters
 
-    def assign(self, texts: Any, *, n_jobs: int | None = None) -> Assigned:
+    def assign(self, texts: Any, *, n_jobs: int | None = None) -> Assigned | AssignedSeveral:
         with use_threads(n_jobs):
-            placed = self.place_texts(as_texts(texts))
+            placed, mentions = self._place_any(as_texts(texts))
         labels = np.array([*self.names, ""], object)[placed.groups].tolist()
-        return Assigned(self.ids_of(placed), labels, self.strengths_of(placed), placed.fits)
+        assigned = Assigned(self.ids_of(placed), labels, self.strengths_of(placed), placed.fits)
+        if mentions is None:
+            return assigned
+        several = self.ids_of(mentions).tolist(), mentions.passages.to_list()
+        return AssignedSeveral(*assigned, *(mentions.by_document(v, len(labels)) for v in several))
 
     def columns(self, texts: Any) -> dict[str, Any]:
         """What `predict` adds to a table."""
-        assigned = self.assign(texts)
-        names = {group.id: group.name for group in self.groups}
-        return result_columns(names, assigned.clusters, assigned.strengths, fits=assigned.fits)
+        placed, mentions = self._place_any(as_texts(texts))
+        names, ids = {group.id: group.name for group in self.groups}, self.ids_of(placed)
+        columns = result_columns(names, ids, self.strengths_of(placed), fits=placed.fits)
+        if mentions is not None:
+            columns |= mention_columns(names, self.ids_of(mentions), mentions, len(ids))
+        return columns
 
     def save(self, path: str | PathLike[str]) -> None:
         save_model(self, path)
 
-    def ids_of(self, placed: Placement) -> np.ndarray:
+    def ids_of(self, placed: Placement | Mentions) -> np.ndarray:
         return np.array([*(group.id for group in self.groups), NO_GROUP])[placed.groups]
 
-    def strengths_of(self, placed: Placement) -> np.ndarray:
+    def strengths_of(self, placed: Placement | Mentions) -> np.ndarray:
         return (placed.similarities / self.closest[placed.groups]).clip(0, 1)
+
+    def for_passages(self) -> "ClusterModel":
+        """The same model for texts that are already cleaned and cut into passages."""
+        representation = replace(self.representation, boilerplate=None)
+        return replace(self, representation=representation, multi=False)
+
+    def place_passages(self, texts: list[str]) -> tuple[Placement, Mentions]:
+        """Each text's main theme, and all of its themes."""
+        languages, inner = self.representation.space.settings.languages, self._passage_model
+        passages = passages_of(self.representation.clean(texts), languages)
+        numbers: dict[str, int] = {}
+        text_of = [numbers.setdefault(text, len(numbers)) for text in passages.texts]
+        placed = inner.place_texts(list(numbers)).take(np.array(text_of, np.int64))
+        chosen = telling_passages(passages.owners, placed.groups, placed.similarities, placed.fits)
+        main = chosen[np.diff(passages.owners[chosen], prepend=-1) > 0]
+        return placed.take(main), Mentions.of(passages, chosen, placed.groups, placed.similarities)
+
+    @cached_property
+    def _passage_model(self) -> "ClusterModel":
+        return self.for_passages()
+
+    def _place_any(self, texts: list[str]) -> tuple[Placement, Mentions | None]:
+        return self.place_passages(texts) if self.multi else (self.place_texts(texts), None)
 
     def place_texts(self, texts: list[str]) -> Placement:
         placed = []
-        size = min(_BATCH, _BATCH_SCORES // len(self.leaves) + 1)
+        size = min(_BATCH, _BATCH_SCORES // self.n_branches + 1)
         for block in blocks(len(texts), size) or [slice(0)]:
             features = self.representation.features(self.representation.clean(texts[block]))
             placed.append(self.place(features, texts[block]))
@@ -170,26 +224,34 @@ class ClusterModel:
 
     def leaves_of(self, texts: Features, branches: np.ndarray) -> np.ndarray:
         """Each text's nearest leaf within its branch, or -1."""
-        leaves = np.empty(len(branches), np.int64)
-        for block in blocks(len(branches), _BATCH_SCORES // len(self.leaves) + 1):
+        return np.where(branches < 0, NO_GROUP, self.nearest_leaves(texts, branches)[0])
+
+    def nearest_leaves(
+        self, texts: Features, branches: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each text's nearest leaf, within its branch if those are given, and its similarity."""
+        leaves, best = np.empty(len(texts.texts), np.int64), np.empty(len(texts.texts), np.float32)
+        for block in blocks(len(leaves), _BATCH_SCORES // len(self.leaves) + 1):
             vectors = None if texts.vectors is None else texts.vectors[block]
             scores = self.leaves.similarities(texts.tfidf[block], vectors)
-            scores[self.leaf_branches != branches[block, None]] = -np.inf
-            leaves[block] = scores.argmax(axis=1)
-        return np.where(branches < 0, NO_GROUP, leaves)
+            if branches is not None:
+                scores[self.leaf_branches != branches[block, None]] = -np.inf
+            leaves[block], best[block] = scores.argmax(axis=1), scores.max(axis=1)
+        return leaves, best
 
     def _ruled(self, texts: Features) -> np.ndarray:
         scores = self.rule.scores(self.representation.space, texts)
         branches = scores.argmax(axis=1)
         # A text that resembles no prototype still has a nearest centroid.
         if len(undecided := np.flatnonzero(np.ptp(scores, axis=1) == 0)) and len(self.rule) > 1:
-            others = texts.take(undecided)
-            nearest = self.leaves.similarities(others.tfidf, others.vectors).argmax(axis=1)
-            branches[undecided] = self.leaf_branches[nearest]
+            branches[undecided] = self.leaf_branches[self.nearest_leaves(texts.take(undecided))[0]]
+        if len(self.added):
+            nearest = self.leaf_branches[self.nearest_leaves(texts)[0]]
+            branches = np.where(np.isin(nearest, self.added), nearest, branches)
         return branches
 
     def _groups_of(self, texts: Features, branches: np.ndarray) -> np.ndarray:
-        by_branch = np.full(self.leaf_branches.max() + 2, NO_GROUP)
+        by_branch = np.full(self.n_branches + 1, NO_GROUP)
         by_branch[self.leaf_branches] = self.leaf_groups
         if np.array_equal(by_branch[self.leaf_branches], self.leaf_groups):
             return by_branch[branches]  # No branch is divided, so the leaf makes no difference.

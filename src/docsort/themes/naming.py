@@ -22,7 +22,15 @@ def largest_first(
     model: ClusterModel, placed: Placement, n_fixed: int = 0
 ) -> tuple[ClusterModel, Placement]:
     """Reorder the groups after the first `n_fixed`. The ids stay in their places."""
-    sizes = np.bincount(placed.groups + 1, minlength=len(model.groups) + 1)[1:]
+    model, places = order_by_size(model, placed.groups, n_fixed)
+    return model, placed._replace(groups=places[placed.groups])
+
+
+def order_by_size(
+    model: ClusterModel, members: np.ndarray, n_fixed: int
+) -> tuple[ClusterModel, np.ndarray]:
+    """The model by how often each place is among `members`, and each group's new place, then -1."""
+    sizes = np.bincount(members + 1, minlength=len(model.groups) + 1)[1:]
     order = np.append(np.arange(n_fixed), n_fixed + np.argsort(-sizes[n_fixed:], kind="stable"))
     places = np.append(np.argsort(order), NO_GROUP)
     groups = [
@@ -36,7 +44,7 @@ def largest_first(
         closest=model.closest[order],
         least=model.least[order],
     )
-    return model, placed._replace(groups=places[placed.groups])
+    return model, places
 
 
 def named_clusters(
@@ -47,7 +55,7 @@ def named_clusters(
     taken: Sequence[str] = (),
     representatives: np.ndarray | None = None,
 ) -> list[Cluster]:
-    """A cluster for each of the model's groups. A group that has a name keeps it.
+    """A cluster for each of the model's groups. A group keeps any name and terms that it has.
 
     parents: each group's broader theme. Groups are named to differ from their siblings above all.
     taken: names to avoid.
@@ -56,22 +64,27 @@ def named_clusters(
     stage("Naming groups")
     members = _ranked_members(fit, model, placed, representatives)
     taken = [*taken, *filter(None, model.names)]
-    row_groups = fit.by_row(placed.groups)
+    is_described = np.array([*(bool(group.name and group.terms) for group in model.groups), True])
+    row_groups = fit.by_row(np.where(is_described[placed.groups], NO_GROUP, placed.groups))
     present = np.unique(row_groups[row_groups >= 0])
     labels = np.where(row_groups < 0, NO_GROUP, np.searchsorted(present, row_groups))
     found = fit.sample.namer.name(labels, None if parents is None else parents[present], taken)
     names = dict(zip(present.tolist(), found, strict=True))
-    if fit.namer is not None:
-        asked = [place for place in names if not model.groups[place].name]
+    asked = [place for place in names if not model.groups[place].name]
+    if fit.namer is not None and asked:
         texts = [_texts_of(fit, members[place][:_TEXTS_FOR_NAMER]) for place in asked]
         answers = renamed([names[place] for place in asked], texts, fit.namer, taken)
         names.update(zip(asked, answers, strict=True))
 
     used = {name_key(name) for name in [*taken, *(name.label for name in names.values())]}
-    clear = clarities(fit.sample.features, row_groups, model.centroids, fit.sample.signal)
+    clear: list[float | None] = [None] * len(model.groups)
+    if len(present):
+        clear = clarities(fit.sample.features, row_groups, model.centroids, fit.sample.signal)
     clusters = []
     for place, (group, rows) in enumerate(zip(model.groups, members, strict=True)):
-        if (name := names.get(place)) is None:
+        if (name := names.get(place)) is None and group.name:
+            name = GroupName(group.name, group.terms, [])
+        elif name is None:
             is_theirs = place in model.leaf_groups[model.leaf_branches == model.non_answers]
             label = unused_name(_non_answers_name(fit, rows) if is_theirs else "Other", used)
             used.add(name_key(label))

@@ -4,7 +4,7 @@ The page numbers documents by their position in `rows`, which for a large report
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import PurePath
 from typing import Any
 
@@ -43,7 +43,7 @@ def groups_data(
 
     def contents() -> dict[str, Any]:
         outline = _outline(found)
-        overlapping = found if found.origin is None or _overlaps(found) else None
+        overlapping = None if _has_tree(found) else found
         return {
             **summary_data(found, outline),
             **topics_data(outline, rows, overlapping),
@@ -68,6 +68,8 @@ def _outline(found: Clustering) -> Outline:
     """Streamed documents join their sample's topics, which takes one pass and not one a level."""
     if found.corpus.held is not None:
         return found.outline
+    if found.multi:
+        return replace(found.sample.outline, homes=found.assignments)
     return found.sample.outline.spread(found.sampled, found.leaves, found.assignments)
 
 
@@ -77,10 +79,6 @@ def _branches(found: Clustering, outline: Outline) -> list[dict[str, Any]]:
     leaves = np.full(len(found.assignments), NO_GROUP)
     leaves[found.sampled] = found.sample.leaves
     return branches_of(found.sample.linkage, leaves, outline)
-
-
-def _overlaps(found: Clustering) -> bool:
-    return sum(cluster.size for cluster in found.clusters) > (found.assignments != NO_GROUP).sum()
 
 
 def _texts_data(
@@ -102,6 +100,11 @@ def _texts_data(
     }
 
 
+def _has_tree(found: Clustering) -> bool:
+    """Otherwise the groups overlap."""
+    return found.origin is not None and not found.multi
+
+
 def summary_data(found: Clustering, outline: Outline) -> dict[str, Any]:
     """The parts that describe the whole result."""
     source = PurePath(_at_hand(found)[0].source)
@@ -115,7 +118,7 @@ def summary_data(found: Clustering, outline: Outline) -> dict[str, Any]:
         "notices": list(found.notices),
         "evidence": found.evidence,
         "quality": quality_of(found),
-        "dendrogram": _branches(found, outline) if found.origin else [],
+        "dendrogram": _branches(found, outline) if _has_tree(found) else [],
     }
 
 

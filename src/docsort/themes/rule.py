@@ -1,6 +1,6 @@
 """What decides a text's branch: a score for each, and a list of exceptions."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,12 +9,13 @@ from scipy import sparse
 from docsort.clustering.boundaries import fit_boundaries
 from docsort.errors import check_choice
 from docsort.files.store import stored
-from docsort.representation.representation import Features, reweigh
+from docsort.representation.representation import Features
 from docsort.similarity.index import InvertedIndex
 from docsort.similarity.products import times
 from docsort.text.hashes import text_hashes
 from docsort.text.settings import WEIGHTINGS
 from docsort.text.space import TermSpace
+from docsort.text.weights import weigh
 
 UNCORRECTED = -2
 
@@ -57,10 +58,12 @@ class Rule:
         return cls(InvertedIndex.build(found.terms, "dot"), "tfidf", vectors, biases)
 
     def scores(self, space: TermSpace, texts: Features) -> np.ndarray:
-        is_usual = self.weighting == space.settings.weighting
-        scores = self.terms.scores(
-            texts.tfidf if is_usual else reweigh(space, texts.counts, self.weighting)
-        )
+        rows, n_terms = texts.tfidf, self.terms.n_terms
+        if self.weighting != space.settings.weighting or n_terms < space.n_columns:
+            # Terms that the space gained later must not even change a row's length.
+            settings = replace(space.settings, weighting=self.weighting)
+            rows = weigh(texts.counts[:, :n_terms], space.idf[:n_terms], n_terms, settings)
+        scores = self.terms.scores(rows)
         if self.vectors is not None and texts.vectors is not None:
             scores += times(texts.vectors, self.vectors.T)
         return scores if self.biases is None else scores + self.biases.astype(np.float32)

@@ -52,7 +52,8 @@ def _node_names(found: Clustering, members: list[np.ndarray]) -> list[str]:
     names = titles + [""] * len(linkage)
     # The chosen level comes last, since its names win where a node is in several levels.
     for level in sorted(found.levels(), key=lambda level: level is found):
-        tops = top_nodes(linkage, len(level.clusters))[found.leaves]
-        for cluster in level.clusters:
+        filled = [cluster for cluster in level.clusters if cluster.size]
+        tops = top_nodes(linkage, len(filled))[found.leaves]
+        for cluster in filled:
             names[tops[cluster.members[0]]] = cluster.label
     return names
