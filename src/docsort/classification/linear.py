@@ -28,7 +28,7 @@ ENOUGH_HELD_OUT = 2_000  # Further folds are fitted until this many rows have be
 MAX_HELD_OUT_SCORES = 1_000_000
 MAX_CLASS_BOOST = 10.0
 # A trial fit, on part of the rows, only settles the blend and gives the final fit its start.
-TRIAL_TOLERANCE, FINAL_TOLERANCE = 0.12, 0.1
+TRIAL_TOLERANCE, FINAL_TOLERANCE = 0.12, 0.05
 
 
 class Machine(NamedTuple):
