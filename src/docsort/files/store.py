@@ -51,6 +51,19 @@ def from_version_1(kind: str) -> Callable[[Migration], Migration]:
     return register
 
 
+def check_type(value: object, *types: type | None) -> None:
+    """For a stored class's `__post_init__`: refuse a field that is of none of these types."""
+    if not isinstance(value, tuple(kind or type(None) for kind in types)):
+        raise ValueError(f"it holds a {type(value).__name__} where none belongs")
+
+
+def check_array(array: np.ndarray | None, kinds: str, ndim: int = 1) -> None:
+    """Likewise for an optional array, whose dtype must be of one of NumPy's `kinds`."""
+    check_type(array, np.ndarray, None)
+    if array is not None and (array.dtype.kind not in kinds or array.ndim != ndim):
+        raise ValueError(f"it holds an array of {array.dtype}, {array.shape}, where none belongs")
+
+
 def save_model(model: object, path: str | PathLike[str]) -> None:
     arrays: list[np.ndarray] = []
     manifest = {"format": "docsort", "version": FORMAT_VERSION, "model": _encode(model, arrays)}

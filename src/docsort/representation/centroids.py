@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from docsort.files.store import stored
+from docsort.files.store import check_array, check_type, stored
 from docsort.kernels import kernel
 from docsort.memory import check_memory
 from docsort.representation.blend import blended, centred
@@ -51,6 +51,8 @@ class Centroids:
 
     def __post_init__(self) -> None:
         self.terms = as_csr(self.terms)
+        check_array(self.vectors, "f", 2)
+        check_type(self.share, float, int, np.floating)
         if self.vectors is not None and self.vectors.shape[:-1] != self.terms.shape[:1]:
             raise ValueError("the centroids differ in number")
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from docsort.files.store import stored
+from docsort.files.store import check_array, check_type, stored
 from docsort.progress import stage
 from docsort.representation.encoder import Encoder, EncoderRecord, default_encoder, load_encoder
 from docsort.representation.ridge import predicted_vectors
@@ -41,6 +41,11 @@ class TextVectors:
     max_tokens: int | None = None
     token_weights: TokenWeights | None = None
     centre: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        check_type(self.record, EncoderRecord)
+        check_type(self.token_weights, TokenWeights, None)
+        check_array(self.centre, "f")
 
     def read(self, texts: list[str]) -> "Meaning":
         encoder = load_encoder(self.record)

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from docsort.files.store import stored
+from docsort.files.store import check_array, check_type, stored
 from docsort.representation.meaning import TextVectors
 from docsort.text.boilerplate import Boilerplate
 from docsort.text.non_answers import is_non_answer
+from docsort.text.settings import TextSettings
 from docsort.text.space import UNKNOWN, TermSpace
 from docsort.text.weights import weigh
 
@@ -43,6 +44,12 @@ class Representation:
     boilerplate: Boilerplate | None = None
     finds_non_answers: bool = False
     text_vectors: TextVectors | None = None
+
+    def __post_init__(self) -> None:
+        check_type(self.space.settings, TextSettings)
+        check_array(self.space.idf, "f")
+        check_type(self.boilerplate, Boilerplate, None)
+        check_type(self.text_vectors, TextVectors, None)
 
     def clean(self, texts: list[str]) -> list[str]:
         """What the writers said."""

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from docsort.files.store import stored
+from docsort.files.store import check_array, stored
 from docsort.representation.encoder import Encoder
 from docsort.similarity.products import times
 from docsort.similarity.rows import unit_rows
@@ -33,6 +33,7 @@ class TokenWeights:
     weights: np.ndarray
 
     def __post_init__(self) -> None:
+        check_array(self.weights, "f")
         if self.ids.ndim != 1 or self.weights.shape != (len(self.ids) + 1,):
             raise ValueError("the tokens and their weights differ in number")
 

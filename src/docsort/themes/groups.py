@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from docsort.files.store import stored
+from docsort.files.store import check_type, stored
 from docsort.progress import counted
 
 NO_GROUP = -1
@@ -20,6 +20,10 @@ class Group:
     name: str
     terms: list[str] = field(default_factory=list)
     size: int | None = None
+
+    def __post_init__(self) -> None:
+        check_type(self.id, int, np.integer)
+        check_type(self.name, str)
 
 
 @dataclass(eq=False)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from docsort.files.documents import as_texts
-from docsort.files.store import from_version_1, save_model, stored
+from docsort.files.store import check_array, check_type, from_version_1, save_model, stored
 from docsort.representation.centroids import Centroids
 from docsort.representation.encoder import EncoderRecord
 from docsort.representation.meaning import TextVectors
@@ -110,6 +110,20 @@ class ClusterModel:
             and np.isin(self.added, branches).all()
         ):
             raise ValueError("the clustering's parts differ in size")
+        self._check_types()
+
+    def _check_types(self) -> None:
+        check_type(self.non_answers, int, np.integer)
+        for group in self.groups:
+            check_type(group, Group)
+        for places in (self.leaf_branches, self.leaf_groups):
+            check_array(places, "i")
+        for similarities in (self.closest, self.least):
+            check_array(similarities, "f")
+        source = self.representation.text_vectors
+        dense = self.rule.vectors, self.leaves.vectors, None if source is None else source.centre
+        if len({part.shape[-1] for part in dense if part is not None}) > 1:
+            raise ValueError("the clustering's vectors differ in length")
 
     @property
     def names(self) -> list[str]:

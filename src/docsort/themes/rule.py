@@ -8,7 +8,7 @@ from scipy import sparse
 
 from docsort.clustering.boundaries import fit_boundaries
 from docsort.errors import check_choice
-from docsort.files.store import stored
+from docsort.files.store import check_array, stored
 from docsort.representation.representation import Features
 from docsort.similarity.index import InvertedIndex
 from docsort.similarity.products import times
@@ -36,6 +36,8 @@ class Rule:
 
     def __post_init__(self) -> None:
         check_choice("weighting", self.weighting, WEIGHTINGS)
+        check_array(self.vectors, "f", 2)
+        check_array(self.biases, "f")
         if any(part is not None and len(part) != len(self) for part in (self.vectors, self.biases)):
             raise ValueError("the rule's parts differ in size")
 
