@@ -182,3 +182,11 @@ def test_the_fetch_command(hub):
     done = CliRunner().invoke(app, ["fetch"])
     assert done.exit_code == 0 and done.stdout.count("ready to use offline") == 2
     assert default_encoder(True, download=False) and default_encoder(False, download=False)
+
+
+def test_a_saved_model_offline_says_what_it_needs(hub, tmp_path, monkeypatch):
+    record = load_encoder("a/b").record
+    shutil.rmtree(tmp_path / "hub")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    with pytest.raises(DocsortError, match=r"This model needs the encoder a/b.*--encoder none"):
+        load_encoder(record)

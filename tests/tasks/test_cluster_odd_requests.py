@@ -39,3 +39,9 @@ def test_scoring_in_blocks_changes_nothing(tickets, found, monkeypatch):
     assert np.array_equal(blocked.assignments, found.assignments)
     assert np.array_equal(blocked.strengths, found.strengths)
     assert [c.clarity for c in blocked.clusters] == [c.clarity for c in found.clusters]
+
+
+@pytest.mark.parametrize("method", ["auto", "kmeans", "agglomerative"])
+def test_where_all_are_non_answers_they_keep_their_spelling(method):
+    found = docsort.cluster(["N/A"] * 3 + ["no comment"] * 2, 2, method)
+    assert found.labels == ["N/A"] * 3 + ["no comment"] * 2

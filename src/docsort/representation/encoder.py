@@ -171,7 +171,14 @@ def _open(name: str, folder: Path, revision: str | None, version_1: bool = False
 
 
 def _recorded_encoder(record: EncoderRecord) -> Encoder:
-    encoder = _named_encoder(record.name, record.revision, version_1=record.digest is None)
+    try:
+        encoder = _named_encoder(record.name, record.revision, version_1=record.digest is None)
+    except hub.DownloadError as error:
+        raise DocsortError(
+            f"This model needs the encoder {record.name}, which is not on this machine and could "
+            f"not be downloaded, because {error.cause}. Use the model once, or run `docsort fetch "
+            f"{record.name}`, when online. A model made with --encoder none needs no download."
+        ) from error
     if record.revision and _differs(encoder, record):
         # Another program may have cached only another form of the weights, such as the ONNX one.
         with suppress(hub.DownloadError), loading(record.name):

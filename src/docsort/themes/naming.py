@@ -65,6 +65,7 @@ def named_clusters(
     members = _ranked_members(fit, model, placed, representatives)
     taken = [*taken, *filter(None, model.names)]
     is_described = np.array([*(bool(group.name and group.terms) for group in model.groups), True])
+    is_described |= fit.sample.says_nothing  # Its words would make "N" of "N/A".
     row_groups = fit.by_row(np.where(is_described[placed.groups], NO_GROUP, placed.groups))
     present = np.unique(row_groups[row_groups >= 0])
     labels = np.where(row_groups < 0, NO_GROUP, np.searchsorted(present, row_groups))
@@ -86,6 +87,7 @@ def named_clusters(
             name = GroupName(group.name, group.terms, [])
         elif name is None:
             is_theirs = place in model.leaf_groups[model.leaf_branches == model.non_answers]
+            is_theirs |= fit.sample.says_nothing
             label = unused_name(_non_answers_name(fit, rows) if is_theirs else "Other", used)
             used.add(name_key(label))
             name = GroupName(label, group.terms, [])

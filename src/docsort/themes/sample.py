@@ -92,6 +92,13 @@ class Sample:
         return self.distinct.is_non_answer[self.text_of]
 
     @cached_property
+    def says_nothing(self) -> bool:
+        """Whether the rows are non-answers, which they are only where nobody says more."""
+        if self.representation.finds_non_answers or not len(self):
+            return False
+        return bool(says_nothing(self.features.texts).all())
+
+    @cached_property
     def namer(self) -> Namer:
         rows, space = self.features, self.representation.space
         return Namer(rows.texts, space, rows.counts, self.copies, self.encoder, self.encoded)
