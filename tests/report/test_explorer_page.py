@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 import docsort
 from docsort.server.access import Access
 from docsort.server.explorer import explorer_app
+from docsort.tasks.explore import open_explorer
 from docsort.tasks.explorer import Explorer
 from tests.report.pages import MARKUP, drag_on_map, press, topic
 
@@ -203,3 +204,18 @@ def test_new_rows_are_marked_and_the_groups_download(page, found, tickets, servi
         with page.expect_download() as download:
             press(page, "Download")
         assert "Mine" in docsort.load(download.value.path()).names
+
+
+def test_a_saved_models_empty_groups_and_new_themes_show(page, tickets, serving, tmp_path):
+    def without(team):
+        return [text for text, own in zip(tickets, tickets.labels, strict=True) if own != team]
+
+    earlier = docsort.cluster(without("shipping"), 4)
+    kept = sorted(set(range(120)) - set(earlier.clusters[3].members))
+    month = [earlier.documents[row] for row in kept] + sorted(set(tickets) - set(earlier.documents))
+    explorer = open_explorer(docsort.read(month), tmp_path / "edits", model=earlier)
+    with closing(explorer.curation):
+        page.goto(serving(explorer_app(explorer, Access())))
+        expect(page.locator(".tree .group .badge").first).to_have_text("new")
+        rename(page, earlier.clusters[3].label, "Quiet")
+        expect(topic(page, "Quiet").locator(".count")).to_have_text("0")

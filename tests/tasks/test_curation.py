@@ -111,9 +111,11 @@ def test_a_groups_version_changes_with_its_meaning_only(opened):
     curation = opened()
 
     def changed_by(action, *arguments, **options):
-        before = curation.versions
+        before = curation.history.versions
         getattr(curation, action)(*arguments, **options)
-        return {group for group, now in curation.versions.items() if now != before.get(group)}
+        return {
+            group for group, now in curation.history.versions.items() if now != before.get(group)
+        }
 
     assert changed_by("rename", 0, "food") == changed_by("move", [7], 1) == set()
     assert changed_by("split", 0) == {0, 3}

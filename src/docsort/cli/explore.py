@@ -23,6 +23,9 @@ def explore(
     period: findings.Period = None,
     day_first: findings.DayFirst = None,
     method: Annotated[str, Option(help="How to cluster, as for docsort cluster.")] = "auto",
+    model: Annotated[
+        Path | None, Option(metavar="FILE", help="Start from this saved clustering's groups.")
+    ] = None,
     fresh: Annotated[
         bool, Option("--fresh", help="Cluster an exported table again, and not show its groups.")
     ] = False,
@@ -83,7 +86,7 @@ def explore(
                 encoding=encoding,
             )
             try:
-                check_output(edits, [source, links, themes])
+                check_output(edits, [source, model, links, themes])
             except DocsortError as error:
                 raise DocsortError(f"{error} Choose where edits are saved with --edits.") from None
             explorer = open_explorer(
@@ -92,6 +95,7 @@ def explore(
                 n_clusters,
                 method,
                 encoder,
+                model=model,
                 fresh=fresh,
                 themes=themes,
                 new_themes=new_themes,

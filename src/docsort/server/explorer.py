@@ -231,7 +231,7 @@ def _state(explorer: Explorer) -> dict[str, Any]:
         **breakdowns_data(explorer.columns, curation.outline),
         "origin": history.origin,
         "revision": history.revision,
-        "versions": curation.versions,
+        "versions": history.versions,
         "last_edit": history.edits[-1]["summary"] if history.edits else None,
         "last_undone": history.undone[-1]["summary"] if history.undone else None,
         "checked": sorted(curation.checked),

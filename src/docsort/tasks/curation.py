@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from docsort.progress import counted, notice
 from docsort.tasks.arrivals import guides_of
 from docsort.tasks.cluster import cluster
 from docsort.tasks.history import History
+from docsort.themes.amending import Lineage
 from docsort.themes.clustering import Clustering
 from docsort.themes.columns import LABEL, NEW_ROW, explorer_columns
 from docsort.themes.exported import Exported
@@ -31,6 +32,7 @@ class Labelling(NamedTuple):
     outline: Outline
     checked: set[int]
     versions: dict[int, str]
+    lineage: Lineage | None
 
     @property
     def labels(self) -> list[str]:
@@ -50,6 +52,8 @@ class Curation:
         self.found, self.documents, self._split_options = found, found.documents, split_options
         labels = exported and exported.labels
         self.history = history = History(path, found.documents, found.outline, labels)
+        # A saved model, or an empty given theme, knows what these documents could not teach again.
+        self._amends = found.method == "update" or not all(c.size for c in found.clusters)
         self._latest: tuple[str, Clustering] | None = None
         try:
             unsorted = (
@@ -74,8 +78,9 @@ class Curation:
 
     def _place(self, rows: list[int]) -> None:
         """Sort new rows by what the others' groups, as corrected, have in common."""
-        placed = regrouped(self.found.whole, self.outline, self.checked, unsorted=rows)
-        self.history.admit(np.array(rows), guides_of(placed, np.array(rows)))
+        now, arrived = self.labelling(), np.array(rows)
+        placed = regrouped(self.found.whole, now.outline, now.checked, rows, now.lineage)
+        self.history.admit(arrived, guides_of(placed, arrived), placed.assignments[rows])
         notice(
             f"Placed {counted(len(rows), 'new document')} in these groups. "
             f"The page marks them as new, and so does the export's column {NEW_ROW}."
@@ -120,26 +125,6 @@ class Curation:
     def checked(self) -> set[int]:
         """The rows whose group the user has chosen or confirmed."""
         return set(self.history.rows_of(self.history.checked))
-
-    @property
-    def versions(self) -> dict[int, str]:
-        """For each group, the revision that gave it its meaning: its making, split or merge."""
-        history = self.history
-        versions = dict.fromkeys(history.start.groups, history.origin)
-        new_ids = count(history.start.next_id)
-        for edit in history.edits:
-            details = edit["details"]
-            match edit["action"]:
-                case "merge":
-                    changed = [details["into"]]
-                case "split":
-                    changed = [details["group"], *islice(new_ids, len(details["parts"]) - 1)]
-                case "gather":
-                    changed = [next(new_ids)]
-                case _:
-                    changed = []
-            versions |= dict.fromkeys(changed, edit["revision"])
-        return {group: versions[group] for group in history.outline.groups}
 
     def rename(self, topic: int, name: str) -> None:
         if topic not in self.outline.topics:
@@ -195,7 +180,8 @@ class Curation:
         """
         outline, sizes = self.outline, self.outline.sizes()
         given = {edit["details"].get("name") for edit in self.history.edits}
-        names = {0: outline.topics[group].name} if outline.topics[group].name in given else {}
+        whole = outline.topics[group]
+        names = {0: whole.name} if whole.is_given or whole.name in given else {}
         for at, rows in enumerate(parts):
             for topic, shared in outline.take(rows).sizes().items():
                 below = outline.topics[topic]
@@ -221,7 +207,9 @@ class Curation:
             raise DocsortError("Give either a group to move to, or a name for a new one.")
 
     def labelling(self) -> Labelling:
-        return Labelling(self.history.revision, self.outline, self.checked, self.versions)
+        history = self.history
+        lineage = history.lineage(self.found.model) if self._amends else None
+        return Labelling(history.revision, self.outline, self.checked, history.versions, lineage)
 
     def clustering(self, labelling: Labelling | None = None) -> Clustering:
         """The groups as they stand, or stood, with a model that sorts new documents into them."""
@@ -229,8 +217,8 @@ class Curation:
         if self.began_as_found and now.revision == self.history.origin:
             return self.found
         if (latest := self._latest) is None or latest[0] != now.revision:
-            latest = now.revision, regrouped(self.found.whole, now.outline, now.checked)
-            self._latest = latest
+            found = regrouped(self.found.whole, now.outline, now.checked, lineage=now.lineage)
+            latest = self._latest = now.revision, found
         return latest[1]
 
     def table(self, labelling: Labelling | None = None) -> pl.DataFrame:

@@ -21,9 +21,12 @@ Edit = dict[str, Any]
 
 
 def apply_edit(outline: Outline, edit: Edit) -> Outline:
-    """The topics that the edit empties go. One that was empty already, in a saved model, stays."""
+    """The topics that the edit empties go. A given group stays until it is merged."""
     edited = _ACTIONS[edit["action"]](outline, **edit["details"])
     emptied = outline.sizes().keys() - edited.sizes().keys()
+    emptied -= {
+        id for at, group in edited.groups.items() if group.is_given for id in edited.path(at)
+    }
     topics = {id: topic for id, topic in edited.topics.items() if id not in emptied}
     return replace(edited, topics=topics)
 
@@ -78,6 +81,7 @@ def _split(
             id=id,
             name=part["name"],
             terms=part["terms"],
+            is_given=topics[group].is_given and id == group,
             typical=part["rows"][:N_TYPICAL],
         )
         homes[part["rows"]] = id

@@ -1,6 +1,7 @@
 """`docsort explore`: choose the groups that the explorer starts from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,13 @@ from docsort.representation.meaning import NO_ENCODER, is_choice
 from docsort.tasks.cluster import cluster
 from docsort.tasks.explorer import Explorer
 from docsort.tasks.links import resolve_links
+from docsort.tasks.update import earlier_model, update
 from docsort.text.settings import TextSettings
 from docsort.themes.clustering import Clustering
 from docsort.themes.columns import LABEL
 from docsort.themes.exported import Exported, read_exported
 from docsort.themes.fit import Fit
+from docsort.themes.model import ClusterModel
 from docsort.themes.regrouping import GIVEN, regrouped
 from docsort.themes.sample import Reading, fit_sample
 from docsort.themes.segments import Segments
@@ -31,6 +34,7 @@ def open_explorer(
     method: str = "auto",
     encoder: Any = "auto",
     *,
+    model: Any = None,
     fresh: bool = False,
     themes: Any = None,
     new_themes: bool = True,
@@ -41,14 +45,21 @@ def open_explorer(
     seed: int = 0,
     columns: Sequence[Segments] = (),
 ) -> Explorer:
-    """Start from the groups in an exported table, or else from new ones, as `cluster` finds them.
+    """Start from a saved `model`'s groups, an exported table's, or those that `cluster` finds.
 
     Giving `n_clusters`, a `method`, `themes` or `fresh` asks for new ones in any case.
     """
     encoder = None if is_choice(encoder, NO_ENCODER) else encoder
-    fresh = fresh or themes is not None
-    exported = None if fresh or n_clusters or method != "auto" else read_exported(documents)
-    if exported:
+    is_afresh = fresh or n_clusters or method != "auto" or themes is not None
+    exported = None if is_afresh or model is not None else read_exported(documents)
+    if model is not None:
+        if is_afresh or links is not None or language or stop_words or keep_boilerplate:
+            raise DocsortError(
+                "--model decides the groups and how texts are read. Leave out -k, --method, "
+                "--themes, --fresh, --links, --language, --stop-words and --keep-boilerplate."
+            )
+        found = update(_explorable(model, encoder), documents, new_themes, seed=seed)
+    elif exported:
         settings = TextSettings(language, extra_stop_words=tuple(stop_words))
         found = _as_exported(exported, Reading(settings, keep_boilerplate, encoder), links, seed)
     else:
@@ -65,7 +76,28 @@ def open_explorer(
             keep_boilerplate=keep_boilerplate,
             seed=seed,
         )
+    if model is not None or themes is not None:
+        given = {
+            id: replace(group, is_given=not group.is_new)
+            for id, group in found.outline.groups.items()
+        }
+        found.outline = replace(found.outline, topics=found.outline.topics | given)
     return Explorer(found, edits, encoder, stop_words, seed, exported, columns)
+
+
+def _explorable(source: Any, encoder: Any) -> ClusterModel:
+    model = earlier_model(source)
+    if model.multi:
+        raise DocsortError(
+            "This model gives a document several themes, and the explorer keeps each in one group. "
+            "Browse its groups with docsort update --report."
+        )
+    if encoder is None and model.encoder:
+        raise DocsortError(
+            f"This model needs the encoder {model.encoder}, so it cannot go by words only. "
+            "Leave out --encoder none."
+        )
+    return model
 
 
 def _as_exported(exported: Exported, reading: Reading, links: Any, seed: int) -> Clustering:

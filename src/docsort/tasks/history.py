@@ -7,7 +7,9 @@ is untouched by what happens to the file, and a row that was taken out finds its
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +22,9 @@ from docsort.tasks.document_keys import UNKNOWN, Keys, recognise
 from docsort.tasks.edits import Edit, apply_edit, with_followers
 from docsort.tasks.journal import Journal
 from docsort.text.tokenizer import utf8
+from docsort.themes.amending import Lineage
 from docsort.themes.groups import NO_GROUP
+from docsort.themes.model import ClusterModel
 from docsort.themes.outline import Outline
 
 # With less than this part of its texts in common with the edits, a file is taken for another one.
@@ -66,6 +70,40 @@ class History:
         """The documents whose group the user has chosen or confirmed."""
         return [number for edit in self.edits for number in edit["details"].get("rows", ())]
 
+    def made(self) -> Iterator[tuple[Edit, list[int]]]:
+        """Each edit, with the ids of the groups that it made."""
+        new_ids = count(self.start.next_id)
+        for edit in self.edits:
+            n_split_off = len(edit["details"].get("parts", [None])) - 1
+            yield edit, list(islice(new_ids, n_split_off + (edit["action"] == "gather")))
+
+    @property
+    def versions(self) -> dict[int, str]:
+        """For each group, the revision that gave it its meaning: its making, split or merge."""
+        versions = dict.fromkeys(self.start.groups, self.origin)
+        for edit, changed in self.made():
+            if key := {"merge": "into", "split": "group"}.get(edit["action"]):
+                changed.append(edit["details"][key])
+            versions |= dict.fromkeys(changed, str(edit["revision"]))
+        return {group: versions[group] for group in self.outline.groups}
+
+    def lineage(self, model: ClusterModel) -> Lineage:
+        heirs = {(id, group.name): id for id, group in self.start.groups.items()}
+        split_from: dict[int, int] = {}
+        for edit, made in self.made():
+            details = edit["details"]
+            if edit["action"] == "rename":
+                heirs[details["topic"], details["name"]] = details["topic"]
+            elif edit["action"] == "split":
+                split_from |= dict.fromkeys(
+                    made, split_from.get(details["group"], details["group"])
+                )
+            elif edit["action"] == "merge":
+                gone, into = details["group"], details["into"]
+                heirs = {key: into if id == gone else id for key, id in heirs.items()}
+                split_from = {key: into if id == gone else id for key, id in split_from.items()}
+        return Lineage(model, heirs, split_from)
+
     def rows_of(self, numbers: list[int]) -> list[int]:
         """The rows of those among these documents that the file holds now."""
         return np.flatnonzero(np.isin(self.numbers, numbers)).tolist()
@@ -92,16 +130,19 @@ class History:
         self._make(self.undone[-1])
         self.undone.pop()
 
-    def admit(self, rows: np.ndarray, guides: np.ndarray) -> None:
+    def admit(self, rows: np.ndarray, guides: np.ndarray, groups: np.ndarray) -> None:
         """Give each row the past of another, its guide, so that undoing takes both back together.
 
-        A row whose guide is -1 is in no group.
+        A row whose guide is -1 has been in its one of `groups` from the start, if that was there.
         """
         led, guides = self.numbers[rows[guides >= 0]], self.numbers[guides[guides >= 0]]
         followers = defaultdict(list)
         for number, guide in zip(led.tolist(), guides.tolist(), strict=True):
             followers[guide].append(number)
         homes = self.start.homes.copy()
+        homes[self.numbers[rows]] = np.where(
+            np.isin(groups, [*self.start.groups]), groups, NO_GROUP
+        )
         homes[led] = homes[guides]
         self.start = replace(self.start, homes=homes)
         self.edits = [with_followers(edit, followers) for edit in self.edits]

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from docsort.themes.outline import Outline
 from docsort.themes.mentions import Mentions
+from docsort.themes.outline import Outline
 
 _DECIMALS = 4
 ID, LABEL, NEW_ROW = "cluster", "cluster_label", "new_row"

@@ -13,7 +13,10 @@ from docsort.themes.groups import NO_GROUP, Cluster
 
 @dataclass(frozen=True)
 class Topic:
-    """A group has its cluster's id. Themes and subgroups count down from -2."""
+    """A group has its cluster's id. Themes and subgroups count down from -2.
+
+    is_new, is_given: whether a group was found beside given themes or a saved model's, or is one.
+    """
 
     id: int
     kind: Literal["theme", "group", "subgroup"]
@@ -22,6 +25,7 @@ class Topic:
     terms: list[str] = field(default_factory=list)
     typical: list[int] = field(default_factory=list)
     is_new: bool = False
+    is_given: bool = False
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from docsort.themes.amending import Lineage, amended
 from docsort.themes.clustering import Clustering, Origin
 from docsort.themes.fit import Fit
 from docsort.themes.groups import NO_GROUP, Group
@@ -20,13 +21,18 @@ GIVEN = "given"
 
 
 def regrouped(
-    fit: Fit, outline: Outline, checked: Collection[int] = (), unsorted: Collection[int] = ()
+    fit: Fit,
+    outline: Outline,
+    checked: Collection[int] = (),
+    unsorted: Collection[int] = (),
+    lineage: Lineage | None = None,
 ) -> Clustering:
     """The documents in the outline's groups, with a model that learns to sort others the same way.
 
     fit: one whose sample is every document.
     checked: documents whose group a person chose. They decide where copies of a text disagree.
     unsorted: documents that the model is to place.
+    lineage: if given, its model is amended. Otherwise one is learned from these documents alone.
     """
     fit = copy(fit)  # Unlike `replace`, this keeps the vectors that were computed.
     fit.method, fit.row_tree, fit.namer, fit.notices = GIVEN, None, None, []
@@ -36,11 +42,13 @@ def regrouped(
     wanted[list(unsorted)] = UNCORRECTED
     with use_threads(fit.n_jobs):
         by_text = _agreed(fit, wanted, checked, len(topics))
-        theirs = wanted[fit.sample.is_non_answer & (wanted >= NO_GROUP)]
-        non_answers = int(np.bincount(theirs + 1, minlength=1).argmax()) - 1
-        model = fit.model_of(fit.by_row(by_text).clip(NO_GROUP), len(topics), None, non_answers)
-        groups = [Group(topic.id, topic.name, topic.terms) for topic in topics]
-        model, placed = fit.corrected(replace(model, groups=groups), by_text)
+        # Key terms are found anew for the groups that have documents.
+        groups = [
+            Group(topic.id, topic.name, [] if place in wanted else topic.terms)
+            for place, topic in enumerate(topics)
+        ]
+        fitted = lineage and amended(fit, lineage, groups, by_text)
+        model, placed = fitted or _learned(fit, groups, by_text)
         placed = _as_wanted(fit, model, placed, wanted)
         clusters = named_clusters(fit, model, placed)
     found = Clustering.of(Origin(fit, model, placed), clusters, {})
@@ -52,6 +60,13 @@ def regrouped(
     homes = np.where(wanted == UNCORRECTED, found.assignments, outline.homes)
     found.outline = Outline(described, homes, outline.next_id)
     return found
+
+
+def _learned(fit: Fit, groups: list[Group], wanted: np.ndarray) -> tuple[ClusterModel, Placement]:
+    theirs = wanted[fit.sample.is_non_answer & (wanted != UNCORRECTED)]
+    non_answers = int(np.bincount(theirs + 1, minlength=1).argmax()) - 1
+    model = fit.model_of(fit.by_row(wanted).clip(NO_GROUP), len(groups), None, non_answers)
+    return fit.corrected(replace(model, groups=groups), wanted)
 
 
 def _agreed(fit: Fit, wanted: np.ndarray, checked: Collection[int], n_groups: int) -> np.ndarray:
@@ -70,6 +85,8 @@ def _as_wanted(fit: Fit, model: ClusterModel, placed: Placement, wanted: np.ndar
     rows = np.flatnonzero((wanted != UNCORRECTED) & (placed.groups != wanted))
     texts, groups = fit.sample.distinct.take(fit.sample.text_of[rows]), wanted[rows]
     cosines = model.centroids.cosines(texts.tfidf, texts.vectors, groups.clip(0))
-    placed.branches[rows] = placed.groups[rows] = groups
+    branches = np.full(len(model.groups) + 1, NO_GROUP)
+    branches[model.leaf_groups] = model.leaf_branches
+    placed.branches[rows], placed.groups[rows] = branches[groups], groups
     placed.similarities[rows], placed.fits[rows] = cosines * (groups >= 0), groups >= 0
     return placed

@@ -78,7 +78,8 @@ function topicTree(store) {
     const countOf = store.counter;
     const branch = (topic) => {
       const count = countOf(topic);
-      if (!count && !store.topic?.path.includes(topic)) return [];
+      const isAwaited = topic.is_given && !hits; // A saved group shows even with no documents.
+      if (!count && !isAwaited && !store.topic?.path.includes(topic)) return [];
       return [item(topic, count), ...(isOpen(topic) ? topic.children.flatMap(branch) : [])];
     };
     const all = {
