@@ -3,7 +3,9 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from tempfile import mkdtemp
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -15,11 +17,8 @@ _NAMED = ("hwu64", "banking77", "agnews", "stackoverflow", "airline-tweets")
 
 def _uncached(bench: Bench, work: Callable[[], Any]) -> float:
     """Seconds, with no vector kept from an earlier run."""
-    os.environ["DOCSORT_CACHE_MB"] = "0"
-    try:
+    with patch.dict(os.environ, DOCSORT_CACHE=mkdtemp(dir=bench.scratch)):
         return bench.time(work, 1).seconds
-    finally:
-        del os.environ["DOCSORT_CACHE_MB"]
 
 
 def bench_names_alone(bench: Bench) -> None:
@@ -30,7 +29,8 @@ def bench_names_alone(bench: Bench) -> None:
         table = table.sample(min(8000, len(table)), seed=0)
         texts, gold = table["document"].to_list(), table["label"].to_numpy()
         runs = (
-            docsort.cluster(texts, themes=sorted(set(gold)), new_themes=new) for new in (False, True)
+            docsort.cluster(texts, themes=sorted(set(gold)), new_themes=new)
+            for new in (False, True)
         )
         rows.append((name, *(100 * float(np.mean(gold == run.labels)) for run in runs)))
     rows.append(("mean of the first four", *np.mean([row[1:] for row in rows[:4]], axis=0)))

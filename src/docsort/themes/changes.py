@@ -20,7 +20,8 @@ def changes_since(
     Fisher's exact test, with Holm's correction for the number of groups.
     """
     sizes, n_earlier = {group.id: group.size for group in earlier.groups}, earlier.n_documents
-    records, tested = [], []
+    records: list[dict[str, Any]] = []
+    tested = []
     for cluster in clusters:
         before = sizes.get(cluster.id) if n_earlier else None
         shares = cluster.size / n_documents, None if before is None else before / (n_earlier or 1)
@@ -41,6 +42,6 @@ def _chance(count: int, total: int, other_count: int, other_total: int) -> float
     both = count + other_count
     counts = np.arange(max(both - other_total, 0), min(both, total) + 1)
     cells = counts, total - counts, both - counts, other_total - both + counts
-    logs = -sum(gammaln(cell + 1) for cell in cells)
+    logs = -gammaln(np.array(cells) + 1).sum(axis=0)
     tail = min(logsumexp(logs[counts <= count]), logsumexp(logs[counts >= count]))
     return min(2 * float(np.exp(tail - logsumexp(logs))), 1.0)
