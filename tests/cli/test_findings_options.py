@@ -45,3 +45,9 @@ def test_mistakes_are_caught_before_clustering(option, message, feedback_file, m
     monkeypatch.setattr("docsort.tasks.cluster.cluster", None)
     with pytest.raises(DocsortError, match=message):
         run("cluster", feedback_file, option)
+
+
+def test_update_has_findings_too(feedback, feedback_file, tmp_path):
+    feedback.save(tmp_path / "groups.model")
+    printed = run("update", tmp_path / "groups.model", feedback_file, "--by=region")
+    assert "is over-represented where region is North" in printed

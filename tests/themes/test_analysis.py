@@ -108,3 +108,19 @@ def test_no_groups_at_all(feedback, tmp_path):
     analysis.write_chart(tmp_path / "chart.svg")
     assert analysis.findings == []
     assert analysis.summary()["count"].to_list() == [analysis.size]
+
+
+@pytest.mark.parametrize("is_streamed", [False, True])
+def test_several_themes_count_mentions_and_quote_passages(is_streamed, feedback, tmp_path):
+    table = feedback.documents.table
+    twice = pl.col("comment") + ". " + pl.col("comment").shuffle(seed=0)
+    table.select("plan", text=twice).write_parquet(path := tmp_path / "twice.parquet")
+    source = docsort.read_shards(path) if is_streamed else path
+    found = docsort.cluster(source, 10, encoder=None, multi=True)
+    mentions, analysis = found.mentions(), found.analyse("plan")
+    assert len(mentions) > len(table)
+    counts = analysis.page_data(1_000_000)["breakdowns"][0]["counts"]
+    for row in analysis.summary().filter(pl.col("cluster") >= 0).iter_rows(named=True):
+        own = mentions.filter(cluster=row["cluster"])
+        assert row["count"] == len(own) == sum(counts[row["cluster"]])
+        assert set(row["quotes"]) <= {" ".join(passage.split()) for passage in own["passage"]}

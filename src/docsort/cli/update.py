@@ -22,6 +22,10 @@ def update(
     save: Annotated[
         Path | None, Option(metavar="FILE", help="Save the updated model. It may be MODEL itself.")
     ] = None,
+    by: findings.By = None,
+    time: findings.Time = None,
+    period: findings.Period = None,
+    day_first: findings.DayFirst = None,
     summary: findings.Summary = None,
     chart: findings.Chart = None,
     new_themes: options.NewThemes = True,
@@ -46,6 +50,7 @@ def update(
     from docsort.corpus.output import check_table_output
     from docsort.files.write import check_output, check_outputs_differ
     from docsort.tasks.update import earlier_model, update
+    from docsort.themes.breakdowns import read_columns
 
     check_table_output(output, [source, model], scheduler)
     check_output(report, [source, model])
@@ -64,18 +69,20 @@ def update(
             sheet=sheet,
             encoding=encoding,
         )
+        columns = read_columns(corpus, by, time, period, day_first)
         naming = chat_namer(namer, namer_url)
         found = update(earlier, corpus, new_themes, namer=naming, seed=seed, n_jobs=jobs)
         if output:
             found.write(output)
-        findings.hand_over(found, [], summary, chart, report)
+        analysis = findings.hand_over(found, columns, summary, chart, report)
         # Last, so that a run that fails can be repeated from the same model.
         if save:
             found.save(save)
     if json:
-        print_json(found.to_dict())
+        print_json(found.to_dict() | (analysis.to_dict() if columns else {}))
     else:
         _print_changes(found, is_saved=save is not None)
+        findings.print_findings(analysis)
 
 
 def _print_changes(found: "Clustering", is_saved: bool) -> None:

@@ -65,7 +65,8 @@ class Analysis:
         return list(filter(None, chain.from_iterable(zip_longest(*self.findings_by_column))))
 
     def summary(self) -> pl.DataFrame:
-        return summary_of(self.groups, self.found.corpus)
+        found = self.found
+        return summary_of(self.groups, found.corpus, found.mentions() if found.multi else None)
 
     def write_summary(self, path: FilePath) -> None:
         """A workbook, or in any other table format one row a group with a column a segment."""

@@ -6,7 +6,7 @@ The page numbers documents by their position in `rows`, which for a large report
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,11 +17,13 @@ from docsort.representation.layout import lay_out
 from docsort.text.matching import Vocabulary
 from docsort.themes.branches import branches_of
 from docsort.themes.breakdown_data import breakdowns_data, columns_data
-from docsort.themes.clustering import Clustering
 from docsort.themes.outline import NO_GROUP, Outline, Topic
 from docsort.themes.quality import quality_of
 from docsort.themes.segments import Segments
 from docsort.threads import thread_map
+
+if TYPE_CHECKING:
+    from docsort.themes.clustering import Clustering
 
 _GRID = 30_000  # map positions travel as whole numbers up to this
 _CHARACTERS_PER_DOCUMENT = 500  # before texts get shorter than this, there are fewer of them
@@ -30,7 +32,7 @@ _TYPICAL_FACTOR = 4  # how much more of a typical document is kept
 
 
 def groups_data(
-    found: Clustering, characters: int, columns: Sequence[Segments] = ()
+    found: "Clustering", characters: int, columns: Sequence[Segments] = ()
 ) -> dict[str, Any]:
     """Everything on the page, with about this many characters of the documents' text."""
     documents, at_hand = _at_hand(found)
@@ -57,14 +59,14 @@ def groups_data(
     return places | rest
 
 
-def _at_hand(found: Clustering) -> tuple[Documents, np.ndarray]:
+def _at_hand(found: "Clustering") -> tuple[Documents, np.ndarray]:
     """The documents that are in memory, and their positions. Of streamed ones that is a sample."""
     if found.corpus.held is None:
         return found.sample.documents, found.sampled
     return found.corpus.held, np.arange(len(found.assignments))
 
 
-def _outline(found: Clustering) -> Outline:
+def _outline(found: "Clustering") -> Outline:
     """Streamed documents join their sample's topics, which takes one pass and not one a level."""
     if found.corpus.held is not None:
         return found.outline
@@ -73,7 +75,7 @@ def _outline(found: Clustering) -> Outline:
     return found.sample.outline.spread(found.sampled, found.leaves, found.assignments)
 
 
-def _branches(found: Clustering, outline: Outline) -> list[dict[str, Any]]:
+def _branches(found: "Clustering", outline: Outline) -> list[dict[str, Any]]:
     if found.corpus.held is not None:
         return branches_of(found.linkage, found.leaves, outline)
     leaves = np.full(len(found.assignments), NO_GROUP)
@@ -82,7 +84,7 @@ def _branches(found: Clustering, outline: Outline) -> list[dict[str, Any]]:
 
 
 def _texts_data(
-    found: Clustering, chosen: np.ndarray, is_typical: np.ndarray, characters: int
+    found: "Clustering", chosen: np.ndarray, is_typical: np.ndarray, characters: int
 ) -> dict[str, Any]:
     documents, at_hand = _at_hand(found)
     lengths = np.array([len(documents.texts[at]) for at in chosen])
@@ -100,12 +102,12 @@ def _texts_data(
     }
 
 
-def _has_tree(found: Clustering) -> bool:
+def _has_tree(found: "Clustering") -> bool:
     """Otherwise the groups overlap."""
     return found.origin is not None and not found.multi
 
 
-def summary_data(found: Clustering, outline: Outline) -> dict[str, Any]:
+def summary_data(found: "Clustering", outline: Outline) -> dict[str, Any]:
     """The parts that describe the whole result."""
     source = PurePath(_at_hand(found)[0].source)
     return {
@@ -122,7 +124,7 @@ def summary_data(found: Clustering, outline: Outline) -> dict[str, Any]:
     }
 
 
-def places_data(found: Clustering, rows: np.ndarray) -> dict[str, Any]:
+def places_data(found: "Clustering", rows: np.ndarray) -> dict[str, Any]:
     """Where each document stands: in order of typicality, on the map, and among those cited."""
     ranks = np.ones(len(found.assignments))
     for cluster in found.clusters:
@@ -140,7 +142,7 @@ def places_data(found: Clustering, rows: np.ndarray) -> dict[str, Any]:
 
 
 def topics_data(
-    outline: Outline, rows: np.ndarray, overlapping: Clustering | None = None
+    outline: Outline, rows: np.ndarray, overlapping: "Clustering | None" = None
 ) -> dict[str, Any]:
     """The topics, and each document's home. Groups that overlap also list their members."""
     positions = np.full(len(outline.homes), -1)

@@ -1,9 +1,10 @@
 """A clustering's quality figures, each with what it means."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from docsort.themes.clustering import Clustering
+if TYPE_CHECKING:
+    from docsort.themes.clustering import Clustering
 
 _INTERNAL = {
     "within_similarity": ("Within groups", "Mean similarity of members. Higher is tighter."),
@@ -23,7 +24,7 @@ _EXTERNAL = {
 }
 
 
-def quality_of(found: Clustering) -> list[dict[str, Any]]:
+def quality_of(found: "Clustering") -> list[dict[str, Any]]:
     """Figures under headings, each a name, a value and a meaning."""
     scores = found.scores() if found.origin else {}
 

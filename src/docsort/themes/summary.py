@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import chain
 from typing import get_type_hints
 
 import numpy as np
@@ -17,13 +18,11 @@ _CANDIDATES = 30  # The most typical documents are often copies of one text.
 _QUOTE_LENGTH = 300
 
 
-def summary_of(groups: Sequence[Cluster], corpus: Corpus) -> pl.DataFrame:
-    """A row a group. `terms` and `quotes` are lists."""
-    candidates = [group.members[: _CANDIDATES * (group.id != NO_GROUP)] for group in groups]
-    positions = np.unique(np.concatenate([np.empty(0, np.int64), *candidates]))
-    fetched = corpus.fetch(positions).texts if len(positions) else []
-    texts = dict(zip(positions.tolist(), fetched, strict=True))
-    quotes = [_quotes([texts[at] for at in chosen.tolist()]) for chosen in candidates]
+def summary_of(
+    groups: Sequence[Cluster], corpus: Corpus, mentions: pl.DataFrame | None = None
+) -> pl.DataFrame:
+    """A row a group. `terms` and `quotes` are lists. With `mentions`, quotes are their passages."""
+    quotes = list(map(_quotes, _typical_texts(groups, corpus, mentions)))
     counts = pl.Series([group.size for group in groups], dtype=pl.Int64)
     return pl.DataFrame(
         {
@@ -35,6 +34,21 @@ def summary_of(groups: Sequence[Cluster], corpus: Corpus) -> pl.DataFrame:
             "quotes": column_of(quotes).cast(pl.List(pl.String)),
         }
     )
+
+
+def _typical_texts(
+    groups: Sequence[Cluster], corpus: Corpus, mentions: pl.DataFrame | None
+) -> list[list[str]]:
+    chosen = {g.id: g.members[: _CANDIDATES * (g.id != NO_GROUP)].tolist() for g in groups}
+    positions = sorted(set(chain.from_iterable(chosen.values())))
+    if mentions is not None:
+        among = mentions.filter(pl.col("document").is_in(positions))
+        rows = among.select("cluster", "document", "passage").iter_rows()
+        passages = {(id, at): passage for id, at, passage in rows}
+        return [[passages[id, at] for at in own] for id, own in chosen.items()]
+    fetched = corpus.fetch(np.array(positions)).texts if positions else []
+    texts = dict(zip(positions, fetched, strict=True))
+    return [[texts[at] for at in own] for own in chosen.values()]
 
 
 def _quotes(texts: list[str]) -> list[str]:
