@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import numpy as np
 import polars as pl
 import pytest
@@ -5,6 +7,7 @@ from typer.testing import CliRunner
 
 import docsort
 from docsort.cli.app import app
+from docsort.tasks.explore import open_explorer
 
 THEMES = ["Staff", "PARKING", "WiFi", "food "]
 
@@ -50,6 +53,12 @@ def test_the_command_without_new_themes(texts, tmp_path):
     labels = pl.read_csv(tmp_path / "out.csv")["cluster_label"].to_list()
     assert labels[:80] == ["Net"] * 40 + ["Meals"] * 40
     assert set(labels) == {"Net", "Meals"}
+
+
+def test_the_explorer_starts_from_the_themes(texts, tmp_path):
+    explorer = open_explorer(docsort.Documents(texts), tmp_path / "edits", themes=THEMES)
+    with closing(explorer.curation):
+        assert [c.label for c in explorer.found.clusters[:4]] == THEMES
 
 
 @pytest.mark.parametrize(

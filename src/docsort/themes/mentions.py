@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 # A passage less like its theme than this adds no second theme. Most such passages are filler.
-_LEAST_SIMILARITY = 0.3
+# Cosines of words alone run lower.
+LEAST_WITH_ENCODER, LEAST_BY_WORDS = 0.35, 0.2
 _LONGEST_SHOWN = 300  # Characters of a passage that a result keeps.
 
 
@@ -90,12 +91,12 @@ def passages_of(cleaned: list[str], languages: tuple[str, ...]) -> Passages:
 
 
 def telling_passages(
-    owners: np.ndarray, groups: np.ndarray, similarities: np.ndarray, fits: np.ndarray
+    owners: np.ndarray, groups: np.ndarray, similarities: np.ndarray, is_good: np.ndarray
 ) -> np.ndarray:
     """The best passage for each theme of each document, by document and with the main one first.
 
     The main theme is the one whose passages' similarities add up to most. It always counts, and any
-    other only if its best passage is a good match.
+    other only if its best passage `is_good`.
     """
     pairs = owners * (groups.max(initial=0) + 2) + groups + 1
     order = np.lexsort((-similarities.round(4), pairs))
@@ -104,4 +105,4 @@ def telling_passages(
     totals = np.add.reduceat(similarities[order], starts) if len(best) else np.zeros(0)
     best = best[np.lexsort((best, -totals.round(4), groups[best] < 0, owners[best]))]
     is_main = np.diff(owners[best], prepend=-1) > 0
-    return best[is_main | (fits[best] & (similarities[best] >= _LEAST_SIMILARITY))]
+    return best[is_main | is_good[best]]

@@ -24,7 +24,13 @@ from docsort.similarity.rows import unit_rows
 from docsort.text.space import TermSpace
 from docsort.themes.columns import mention_columns, result_columns
 from docsort.themes.groups import NO_GROUP, Group
-from docsort.themes.mentions import Mentions, passages_of, telling_passages
+from docsort.themes.mentions import (
+    LEAST_BY_WORDS,
+    LEAST_WITH_ENCODER,
+    Mentions,
+    passages_of,
+    telling_passages,
+)
 from docsort.themes.rule import UNCORRECTED, Corrections, Rule
 from docsort.threads import blocks, use_threads
 
@@ -187,7 +193,9 @@ class ClusterModel:
         numbers: dict[str, int] = {}
         text_of = [numbers.setdefault(text, len(numbers)) for text in passages.texts]
         placed = inner.place_texts(list(numbers)).take(np.array(text_of, np.int64))
-        chosen = telling_passages(passages.owners, placed.groups, placed.similarities, placed.fits)
+        least = LEAST_BY_WORDS if self.encoder is None else LEAST_WITH_ENCODER
+        is_good = placed.fits & (placed.similarities >= least)
+        chosen = telling_passages(passages.owners, placed.groups, placed.similarities, is_good)
         main = chosen[np.diff(passages.owners[chosen], prepend=-1) > 0]
         return placed.take(main), Mentions.of(passages, chosen, placed.groups, placed.similarities)
 
