@@ -238,8 +238,10 @@ class Clustering:
         if not self._levels:
             count, levels = sum(cluster.size > 0 for cluster in self.clusters), [self]
             names = [cluster.label for cluster in self.clusters]
-            if (n_themes := round(count / _LEVEL_RATIO)) > 1:
-                levels.insert(0, self._cut(n_themes, None, names))
+            model = self.origin.model
+            apart = int(model.non_answers >= 0 and model.non_answers in self.origin.placed.branches)
+            if (n_themes := round((count - apart) / _LEVEL_RATIO)) > 1:
+                levels.insert(0, self._cut(n_themes + apart, None, names))
                 self._hang_below(levels[0])
             n_subgroups = min(
                 count * _LEVEL_RATIO,

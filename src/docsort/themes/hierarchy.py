@@ -32,9 +32,16 @@ class Hierarchy:
         if fit.row_tree is None:
             leaves = fit.leaves(model, placed.branches)
             used, sizes = np.unique(leaves[leaves >= 0], return_counts=True)
-            linkage = nest(model.leaves.places()[used], sizes, model.leaf_groups[used])
-            leaves = np.where(leaves < 0, NO_GROUP, np.searchsorted(used, leaves))
-            return cls(fit, model, linkage, leaves, used)
+            # Non-answers resemble no theme, so their leaf joins last.
+            groups = model.leaf_groups[used]
+            is_last = np.isin(groups, groups[model.leaf_branches[used] == model.non_answers])
+            is_last &= is_last.sum() == 1 < len(used)
+            linkage = nest(model.leaves.places()[used[~is_last]], sizes[~is_last], groups[~is_last])
+            linkage = _with_last_leaf(linkage) if is_last.any() else linkage
+            used = np.append(used[~is_last], used[is_last])
+            numbers = np.full(len(model.leaves) + 1, NO_GROUP)
+            numbers[used] = np.arange(len(used))
+            return cls(fit, model, linkage, numbers[leaves], used)
         linkage, row_leaves = fit.row_tree
         leaves = fit.sample.per_document(row_leaves, NO_GROUP)
         if model.non_answers != NO_GROUP:  # They are one more leaf, which joins last.

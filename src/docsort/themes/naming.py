@@ -88,7 +88,10 @@ def named_clusters(
         elif name is None:
             is_theirs = place in model.leaf_groups[model.leaf_branches == model.non_answers]
             is_theirs |= fit.sample.says_nothing
-            label = unused_name(_non_answers_name(fit, rows) if is_theirs else "Other", used)
+            label = _non_answers_name(fit, rows) if is_theirs else "Other"
+            label = unused_name(
+                NON_ANSWERS if is_theirs and name_key(label) in used else label, used
+            )
             used.add(name_key(label))
             name = GroupName(label, group.terms, [])
         label, terms = group.name or name.label, tuple(name.centroid_terms)
