@@ -20,7 +20,7 @@ SCRIPTS = Path(recipe.__file__).parent
 SEEDS = range(3)
 # The values of `tuning` that switch each step off, and whether it acts with an encoder or by words.
 STEPS = {
-    "topicality": ({"TOPICALITY_FROM": 10**9}, ("auto", None)),
+    "topicality": ({"TOPICALITY_FROM": 10**9}, (None,)),
     "token vectors": ({"TOKEN_SHARE": 0}, ("auto",)),
     "words beside the encoder": ({"WORD_SHARE": 0}, ("auto",)),
     "weighting of axes": ({"AXIS_POWER": 0}, ("auto",)),

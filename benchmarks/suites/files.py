@@ -52,7 +52,7 @@ def bench_reading(bench: Bench) -> None:
 
 
 def bench_exports(bench: Bench, size: int = 10_000) -> None:
-    """Each format beside the usual script for it, and how its time grows from a tenth of the size."""
+    """Each format beside the usual script for it, and how its time grows with its size."""
     news = bench.corpus("agnews").select(pl.col("title", "text").str.replace_all(r"[\\{}\s]+", " "))
     rows = []
     for name, (write, peer) in EXPORTS.items():

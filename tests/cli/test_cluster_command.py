@@ -27,7 +27,7 @@ def run(*arguments):
 def test_the_output_keeps_every_row_and_column(tmp_path):
     result = run("cluster", TICKETS, "-k", 5, "--label", "team", "-o", tmp_path / "out.csv")
     given, written = (pl.read_csv(path) for path in (TICKETS, tmp_path / "out.csv"))
-    assert written.columns == [*given.columns, "cluster", "cluster_label"]
+    assert written.columns == [*given.columns, "cluster", "cluster_label", "strength"]
     assert written.select(given.columns).equals(given)
     assert written["cluster"].n_unique() == 5
     assert "150 documents in 5 groups" in result.stdout and "ami 0." in result.stdout

@@ -69,7 +69,8 @@ def test_the_dendrogram_folds_and_the_figures_are_the_librarys(page, show, found
 
 
 def test_markup_stays_text_everywhere(page, show):
-    found = docsort.cluster(Documents(MARKUP, ids=MARKUP, labels=MARKUP, source="<i>.csv"), 3)
+    documents = Documents(MARKUP, ids=MARKUP, labels=MARKUP, source="<i>.csv")
+    found = docsort.cluster(documents, 3, keep_boilerplate=True)
     for cluster in found.clusters:
         cluster.label = MARKUP[cluster.members[0]]
         cluster.terms = MARKUP

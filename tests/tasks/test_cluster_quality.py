@@ -1,6 +1,7 @@
 """Floors a little under what the default scores on real corpora, so that every step is tested."""
 
 import numpy as np
+import polars as pl
 import pytest
 
 import docsort
@@ -33,7 +34,7 @@ def test_by_words(bench, name, least):
 
 @pytest.mark.parametrize(
     ("name", "least"),
-    [("hwu64/small", 0.85), ("stackoverflow/small", 0.77), ("hwu64/full", 0.73)],
+    [("hwu64/small", 0.85), ("stackoverflow/small", 0.72), ("hwu64/full", 0.73)],
 )
 def test_with_no_options(default_model, bench, tmp_path, name, least):
     (case,) = cases(bench, name)
@@ -67,3 +68,9 @@ def test_a_theme_of_one_in_a_thousand_is_found(default_model, bench):
     found = docsort.cluster([*bench.corpus("stackoverflow")["document"], *weather])
     group = np.bincount(found.assignments[-20:]).argmax()
     assert (found.assignments[-20:] == group).sum() >= 15 and found.clusters[group].size < 60
+
+
+def test_a_language_that_the_encoder_lacks_goes_by_words(default_model, bench):
+    sentences = bench.corpus("sib200").filter(pl.col("language").str.starts_with("swh"))
+    found = docsort.cluster(sentences["document"], 7)
+    assert found.encoder is None and any("'sw'" in notice for notice in found.notices)

@@ -109,8 +109,8 @@ def best_groups(
     search = Hartigan(vectors, squared_norms(vectors), weights, True)
 
     def run(number: int) -> Improved:
-        is_given = cells is not None and number == 0
-        own = cells if is_given else Cells(vectors, weights, 2 * n_clusters + 10, seed + number)
+        own = None if number else cells
+        own = own or Cells(vectors, weights, 2 * n_clusters + 10, seed + number)
         return search.improve(own.cut(n_clusters), _MOST_PASSES, _SETTLED)
 
     with serial_blas():

@@ -30,9 +30,9 @@ def without_twins(rows: Smoothed, encoded: np.ndarray | None, labels: np.ndarray
     units = unit_rows(sums)
     distances = 1 - _products(units, units)[np.tril_indices(n_groups, -1)].astype(np.float32)
     # Where all texts are on one subject, twins must also be far closer than the usual pair.
-    reach = min(1 - limit, tuning.TWINS_PART * np.median(distances))
+    reach = min(1 - limit, tuning.TWINS_PART * float(np.median(distances)))
     linkage = linkage_from_pairs(*merge_closest(distances, np.ones(n_groups), Rule.FARTHEST))
-    return cut_tree(linkage, level=float(reach))[labels]
+    return cut_tree(linkage, level=reach)[labels]
 
 
 def with_rare_themes(

@@ -39,7 +39,7 @@ def smooth(
 ) -> Smoothed:
     """Embed the rows, link each to its neighbours, and average the vectors along those links."""
     tfidf = weighted_rows(counts)
-    topical, vectors = _word_vectors(counts, tfidf, seed)
+    topical, vectors = _word_vectors(counts, tfidf, encoded is None, seed)
     repeats, balance = copies**tuning.COPIES_POWER, np.ones(len(copies))
     if encoded is not None:
         meaning = principal(centred(encoded.vectors), tuning.BLENDED_AXES)
@@ -67,13 +67,13 @@ def smooth(
 
 
 def _word_vectors(
-    counts: sparse.csr_matrix, tfidf: sparse.csr_matrix, seed: int
+    counts: sparse.csr_matrix, tfidf: sparse.csr_matrix, are_alone: bool, seed: int
 ) -> tuple[sparse.csr_matrix, np.ndarray]:
     n_rows, short, rows = counts.shape[0], is_short(counts), tfidf
     if n_rows < tuning.FEW_ROWS:
         rows = weighted_rows(counts, np.ones(counts.shape[1]))
     latent = latent_vectors(rows, short, seed)
-    if short and n_rows >= tuning.TOPICALITY_FROM:
+    if are_alone and short and n_rows >= tuning.TOPICALITY_FROM:
         rows = weighted_rows(counts, np.sqrt(_topicality(counts, latent, seed)))
         latent = latent_vectors(rows, short, seed)
     if n_rows < tuning.LATENT_FROM:

@@ -6,8 +6,8 @@ They were chosen on the 30 cases of docs/benchmarks.md. To see what a step is wo
 
 SAMPLE_ROWS = 40_000  # Enough to hold 40 texts of a theme that is one in a thousand.
 
-# Words. In a few words, IDF lets a rare aside outweigh the common word that names the topic, so
-# short texts weigh a term by how unevenly it is spread over rough groupings of these sizes.
+# Words alone. In a short text IDF lets a rare aside outweigh the common word that names the topic,
+# so short texts weigh a term by how unevenly it is spread over rough groupings of these sizes.
 TOPICALITY_COUNTS = (12, 24, 48)
 TOPICALITY_FROM = 200  # Rows. Fewer give groupings too rough to learn from.
 # LSA needs words that recur. With fewer rows than this, the terms themselves take its place by

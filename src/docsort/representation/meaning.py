@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from docsort.files.store import check_array, check_type, stored
-from docsort.progress import stage
+from docsort.progress import notice, stage
 from docsort.representation.encoder import Encoder, EncoderRecord, default_encoder, load_encoder
 from docsort.representation.ridge import predicted_vectors
 from docsort.representation.token_vectors import TokenWeights, token_counts
@@ -18,14 +18,19 @@ from docsort.text.language import languages_in
 
 AUTO, NO_ENCODER = "auto", "none"
 OPENING_TOKENS = 128  # The default encoders were trained on no more.
-# Tokens that the transformer reads of a large corpus: a few seconds' worth. The multilingual model's
-# input table says much less by itself, so that model must read more.
+# Tokens that the transformer reads of a large corpus: a few seconds' worth. The multilingual
+# model's input table says much less by itself, so that model must read more.
 ENGLISH_BUDGET, MULTILINGUAL_BUDGET = 35_000, 70_000
 _MOST_READ = 4000  # Texts. The regression's time grows with their cube.
 _OVERRUN = 1.8  # A corpus of up to this many budgets is read whole, and so are later documents.
-MAIN_LANGUAGE_SHARE = 0.85  # With less, a corpus is in several languages.
-# With this many texts of this many terms, an encoder adds too little to the words to repay its time.
+_MAIN_LANGUAGE_SHARE = 0.85  # With less, a corpus is in several languages.
+# With this many texts of this many terms, an encoder adds too little to repay its time.
 _ENOUGH_WORDS = ((1000, 45), (30_000, 25))
+# What the multilingual model was trained on. In others, words do better.
+_ENCODED_LANGUAGES = (
+    "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn "
+    "mr ms my nb nl no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"
+)
 
 
 @stored("text-vectors")
@@ -109,9 +114,10 @@ def read_within_budget(texts: list[str], tfidf: sparse.csr_matrix) -> Meaning:
     is_mixed, n_terms = _is_mixed(shares), np.median(np.diff(tfidf.indptr))
     if not is_mixed and any(len(texts) >= n and n_terms >= terms for n, terms in _ENOUGH_WORDS):
         return Meaning()
-    english = shares.get("en", 0) >= MAIN_LANGUAGE_SHARE
-    if (encoder := default_encoder(english)) is None or encoder.record is None:
+    english = is_english(shares)
+    if not is_encoded(shares) or (encoder := default_encoder(english)) is None:
         return Meaning()
+    assert encoder.record is not None
     counts = token_counts(encoder, texts, OPENING_TOKENS)
     lengths = np.asarray(counts.sum(axis=1), np.int64).ravel() + 2  # With the marks at each end.
     budget = ENGLISH_BUDGET if english else MULTILINGUAL_BUDGET
@@ -145,8 +151,22 @@ def _read_whole(
     return Meaning(encoder, encoded, source, source.centred(vectors))
 
 
+def is_english(shares: dict[str, float]) -> bool:
+    """Texts without a language, such as numbers, need no more than the smaller model."""
+    return not shares or shares.get("en", 0) >= _MAIN_LANGUAGE_SHARE
+
+
+def is_encoded(shares: dict[str, float]) -> bool:
+    """Whether the default encoders know most of a corpus's languages. If not, a notice says so."""
+    unknown = [code for code in shares if code not in _ENCODED_LANGUAGES.split()]
+    if sum(map(shares.__getitem__, unknown)) <= 0.5:
+        return True
+    notice(f"Going by words only: the default encoders do not know the language {unknown[0]!r}.")
+    return False
+
+
 def _is_mixed(shares: dict[str, float]) -> bool:
-    return max(shares.values(), default=1) < MAIN_LANGUAGE_SHARE
+    return max(shares.values(), default=1) < _MAIN_LANGUAGE_SHARE
 
 
 def _centre(vectors: np.ndarray) -> np.ndarray:

@@ -100,7 +100,7 @@ class ExportedNetwork:
         given = dict(
             zip(_INPUTS, (ids, np.ones_like(ids), np.zeros_like(ids), places), strict=True)
         )
-        feed = {
+        feed: dict[str, np.ndarray] = {
             name: given[name].astype(_INPUT_TYPES.get(kind, np.int64))
             for name, kind in self._inputs.items()
         }

@@ -77,13 +77,8 @@ class Representation:
 
 def says_nothing(texts: list[str]) -> np.ndarray:
     """The non-answers among texts. A text without a letter is merely empty."""
-    return holds_letters(texts, is_non_answer(texts))
-
-
-def holds_letters(texts: list[str], asked: np.ndarray) -> np.ndarray:
-    """Of the texts under the mask `asked`, those with a letter or a digit."""
-    found = np.zeros(len(texts), bool)
-    found[asked] = [any(map(str.isalnum, texts[row])) for row in np.flatnonzero(asked).tolist()]
+    found = is_non_answer(texts)
+    found[found] = [any(map(str.isalnum, texts[row])) for row in np.flatnonzero(found).tolist()]
     return found
 
 

@@ -25,7 +25,7 @@ STREAMED_METHODS = ("auto", "kmeans", "c3m")
 METHODS = ("auto", "kmeans", "kmedoids", "agglomerative", "top-down", "c3m")
 _OWN_PARAMETERS = {"matrix", "n_clusters", "seed", "weights"}
 # Non-answers take one of a given number of groups if they are this part of an average group.
-_NON_ANSWERS_PART = 0.1
+_NON_ANSWERS_PART = 0.25
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from docsort.corpus.parts import Part
 from docsort.corpus.runners import LocalRunner
 from docsort.progress import counted, notice, stage
 from docsort.representation.encoder import Encoder, default_encoder, load_encoder
-from docsort.representation.meaning import MAIN_LANGUAGE_SHARE
+from docsort.representation.meaning import is_encoded, is_english
 from docsort.tasks.examples import Examples, in_order
 from docsort.text.language import languages_in
 from docsort.text.settings import TextSettings
@@ -94,8 +94,8 @@ def train_linear(
 
 
 def _default_encoder(texts: list[str], language: str | None) -> Encoder | None:
-    shares = {language: 1.0} if language else languages_in(texts)
-    encoder = default_encoder(english=shares.get("en", 0) >= MAIN_LANGUAGE_SHARE)
+    shares = {language: 1.0} if language and language != "none" else languages_in(texts)
+    encoder = default_encoder(english=is_english(shares)) if is_encoded(shares) else None
     if encoder:
         notice(
             f"Labels are few, so the model also goes by meaning, with the encoder {encoder.name}. "

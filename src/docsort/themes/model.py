@@ -18,7 +18,7 @@ from docsort.files.store import check_array, check_type, from_version_1, save_mo
 from docsort.representation.centroids import Centroids
 from docsort.representation.encoder import EncoderRecord
 from docsort.representation.meaning import TextVectors
-from docsort.representation.representation import Features, Representation, holds_letters
+from docsort.representation.representation import Features, Representation
 from docsort.similarity.index import InvertedIndex
 from docsort.similarity.rows import unit_rows
 from docsort.text.space import TermSpace
@@ -231,7 +231,7 @@ class ClusterModel:
         source, has_words = self.representation.text_vectors, n_known + texts.n_unknown > 0
         if source is not None and source.centre is not None:
             fits = self.centroids.cosines(*own, word_scales=familiar) > self.least[groups]
-            placed = (n_known > 0) | (fits & holds_letters(texts.texts, n_known == 0))
+            placed = (n_known > 0) | (fits & has_words)
         else:  # Without a centre, even unrelated vectors are alike, so the words must vouch.
             fits = similarities * familiar > self.least[groups]
             placed = n_known > 0 if source is None else has_words
