@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from docsort.clustering import auto, kmeans
+from docsort.clustering import kmeans, tuning
 
 TICKETS = Path(__file__).parents[2] / "examples" / "tickets.csv"
 
@@ -41,7 +41,7 @@ def folder(table, tmp_path_factory):
 @pytest.fixture
 def small_samples(monkeypatch):
     """Samples smaller than the table. They are drawn in this process, so workers need no patch."""
-    monkeypatch.setattr(auto, "SAMPLE_ROWS", 450)
+    monkeypatch.setattr(tuning, "SAMPLE_ROWS", 450)
     monkeypatch.setattr(kmeans, "SEARCH_ROWS", 200)
 
 

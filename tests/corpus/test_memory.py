@@ -26,7 +26,7 @@ def test_work_in_memory_is_refused_with_the_estimate(folder, table, no_memory):
         lambda: docsort.cluster(table["text"]),
         lambda: docsort.train(table["text"], table["team"]),
     ):
-        with pytest.raises(DocsortError, match=f"{REFUSAL}.*stream"):
+        with pytest.raises(DocsortError, match=f"{REFUSAL}.*docs/scale.md"):
             work()
 
 

@@ -139,9 +139,11 @@ def test_one_huge_document_does_not_crowd_the_others_out_of_the_sample(
 def test_a_small_sample_of_long_texts_prunes_terms_as_the_whole_does(folder, monkeypatch):
     monkeypatch.setattr(census, "SAMPLE_CHARACTERS", 20_000)
     monkeypatch.setattr(sample, "_PRUNED_FROM", 500)
-    found = docsort.cluster(read_shards(folder), 5, "kmeans")
+    found = docsort.cluster(read_shards(folder), 5, "kmeans", keep_boilerplate=True)
     assert found.model.representation.space.settings.min_df == 2
     assert (
         found.model.representation.space.terms
-        == docsort.cluster(folder, 5, "kmeans").model.representation.space.terms
+        == docsort.cluster(
+            folder, 5, "kmeans", keep_boilerplate=True
+        ).model.representation.space.terms
     )

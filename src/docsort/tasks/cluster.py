@@ -156,11 +156,12 @@ def _fit(corpus: Corpus, reading: Reading, job: _Job) -> Fit:
         # It prunes terms as the whole corpus would, however small the sample.
         reading = reading._replace(n_texts=int((corpus.census.repeats == 0).sum()))
     documents = corpus.fetch(positions)
-    check_memory(
-        _BYTES_PER_CHARACTER * sum(map(len, documents.texts)),
-        f"Clustering {counted(len(documents), 'document')} in one piece",
-        "Use fewer, or give the path of a file and a method that can stream it: see docs/scale.md.",
-    )
+    if corpus.held is not None:  # A streamed corpus's sample has a bound of its own.
+        check_memory(
+            _BYTES_PER_CHARACTER * sum(map(len, documents.texts)),
+            f"Clustering {counted(len(documents), 'document')} in one piece",
+            "Use fewer, or give a file's path and a method that can stream it: see docs/scale.md.",
+        )
     edges = None if links is None else resolve_links(links, documents)
     drops_lonely = is_default and links is None and not job.themes
     fewest_rows = (request.n_clusters or 2) if drops_lonely else None
