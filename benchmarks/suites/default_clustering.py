@@ -25,7 +25,7 @@ STEPS = {
     "words beside the encoder": ({"WORD_SHARE": 0}, ("auto",)),
     "weighting of axes": ({"AXIS_POWER": 0}, ("auto",)),
     "edges from rare terms": ({"TERM_EDGE_SHARE": 0}, (None,)),
-    "smoothing": ({"ENCODER_STEPS": 0, "WORD_STEPS": 0}, ("auto", None)),
+    "smoothing": ({"ENCODER_STEPS": 0, "WORD_STEPS": 0, "LONG_TEXT_STEPS": 0}, ("auto", None)),
     "refining": ({"REFINING_ROUNDS": 0}, ("auto", None)),
 }
 

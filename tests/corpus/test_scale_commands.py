@@ -47,7 +47,7 @@ def test_train_and_predict(folder, table, tmp_path, at_scale):
 
 def test_options_that_cannot_work_with_a_scheduler(folder, client, tmp_path):
     there = "--scheduler", client.scheduler.address
-    with pytest.raises(DocsortError, match="Method kmedoids .* needs every document"):
+    with pytest.raises(DocsortError, match=r"Method kmedoids .* needs every document"):
         run("cluster", folder, "--method", "kmedoids", *there)
     with pytest.raises(DocsortError, match="name a table with -o"):
         run("predict", tmp_path / "model", folder, *there)

@@ -44,8 +44,7 @@ def auto(
         return Partition(_refined(rows, labels, encoded), vectors=rows.vectors, evidence=evidence)
 
     cells = fine_cells(rows.vectors, rows.weights, seed)
-    price = tuning.WORD_PRICE if encoded is None else tuning.ENCODER_PRICE
-    trials = try_counts(cells, tuning.BALANCED_PRICE if rows.has_dominant_theme else price)
+    trials = try_counts(cells, rows.price)
     evidence["counts_tried"] = [trial._asdict() for trial in trials]
     labels = best_groups(rows.vectors, rows.weights, best_count(trials), seed, cells)
     meaning = None if encoded is None else encoded.vectors

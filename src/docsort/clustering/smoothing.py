@@ -26,7 +26,7 @@ class Smoothed(NamedTuple):
     steps: sparse.csr_matrix  # A random walk on the graph.
     vectors: np.ndarray
     weights: np.ndarray  # What each row counts for.
-    has_dominant_theme: bool
+    price: float  # What more groups must gain in these vectors (see `tuning`).
 
 
 def smooth(
@@ -56,14 +56,19 @@ def smooth(
         np.minimum(copies - 1, 4 * n_neighbours) + 1e-3, format="csr", dtype=np.float32
     )
     steps = steps_of(graph)
-    n_steps = tuning.WORD_STEPS if encoded is None else tuning.ENCODER_STEPS
+    n_steps, price = tuning.WORD_STEPS, tuning.WORD_PRICE
+    if encoded is not None:
+        n_steps = tuning.ENCODER_STEPS
+        price = tuning.BALANCED_PRICE if np.ptp(balance) else tuning.ENCODER_PRICE
+    elif links is None and np.median(np.diff(counts.indptr)) >= tuning.LONG_TEXT_TERMS:
+        n_steps, price = tuning.LONG_TEXT_STEPS, tuning.LONG_TEXT_PRICE
     # Among few neighbours a walk soon goes round in circles, so it is shorter and keeps its start.
     reach, start = n_neighbours / tuning.NEIGHBOURS, vectors
     for _ in range(int(np.ceil(n_steps * reach))):
         vectors = times(steps, vectors) + np.float32(0.5 * (1 - reach)) * start
     vectors = principal(centred(vectors, balance), tuning.SMOOTHED_AXES)
     weights = repeats * balance / balance.mean()
-    return Smoothed(tfidf, topical, graph, steps, vectors, weights, bool(np.ptp(balance)))
+    return Smoothed(tfidf, topical, graph, steps, vectors, weights, price)
 
 
 def _word_vectors(
