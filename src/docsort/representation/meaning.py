@@ -20,9 +20,9 @@ AUTO, NO_ENCODER = "auto", "none"
 OPENING_TOKENS = 128  # The default encoders were trained on no more.
 # Tokens that the transformer reads of a large corpus: a few seconds' worth. The multilingual
 # model's input table says much less by itself, so that model must read more.
-ENGLISH_BUDGET, MULTILINGUAL_BUDGET = 35_000, 70_000
+ENGLISH_BUDGET, MULTILINGUAL_BUDGET = 28_000, 56_000
 _MOST_READ = 4000  # Texts. The regression's time grows with their cube.
-_OVERRUN = 1.8  # A corpus of up to this many budgets is read whole, and so are later documents.
+_OVERRUN = 2.25  # A corpus of up to this many budgets is read whole, and so are later documents.
 _MAIN_LANGUAGE_SHARE = 0.85  # With less, a corpus is in several languages.
 # With this many texts of this many terms, an encoder adds too little to repay its time.
 _ENOUGH_WORDS = ((1000, 45), (30_000, 25))
