@@ -64,10 +64,10 @@ def test_a_dominant_theme_stays_whole(default_model, bench):
 
 
 def test_a_theme_of_one_in_a_thousand_is_found(default_model, bench):
-    weather = bench.corpus("hwu64").filter(label="weather_query")["document"][:20]
-    found = docsort.cluster([*bench.corpus("stackoverflow")["document"], *weather])
-    group = np.bincount(found.assignments[-20:]).argmax()
-    assert (found.assignments[-20:] == group).sum() >= 15 and found.clusters[group].size < 60
+    alarms = bench.corpus("hwu64").filter(label="alarm_set")["document"][:20]
+    found = docsort.cluster([*bench.corpus("stackoverflow")["document"], *alarms])
+    group = found.clusters[found.assignments[-20:].max()]
+    assert (found.assignments[-20:] == group.id).sum() >= 15 and group.size < 60
 
 
 def test_a_language_that_the_encoder_lacks_goes_by_words(default_model, bench):

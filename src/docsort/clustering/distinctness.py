@@ -44,15 +44,16 @@ def with_rare_themes(
     owners = np.repeat(cells, np.diff(rows.graph.indptr))
     leaving = rows.graph.data * (cells[rows.graph.indices] != owners)
     leaks = np.bincount(owners, leaving, n_cells) / np.bincount(owners, rows.graph.data, n_cells)
-    said = rows.tfidf if encoded is None else encoded
-    limit = tuning.RARE_BY_WORDS if encoded is None else tuning.RARE_BY_ENCODER
     is_rare = (sizes >= tuning.RARE_ROWS) & (leaks < tuning.RARE_LEAK)
     is_rare &= sizes < tuning.RARE_SHARE * len(cells)
     if not is_rare.any():
         return labels
     members = group_sums(sparse.identity(n_groups, format="csr")[labels], cells, n_cells)
     homes = np.asarray(members.argmax(axis=1)).ravel()
-    is_rare &= _closest_groups(said, cells, homes, n_groups) < limit
+    is_unlike = _closest_groups(rows.tfidf, cells, homes, n_groups) < tuning.RARE_BY_WORDS
+    if encoded is not None:  # Estimated vectors of odd texts lean to the mean, so either will do.
+        is_unlike |= _closest_groups(encoded, cells, homes, n_groups) < tuning.RARE_BY_ENCODER
+    is_rare &= is_unlike
     is_rare &= _closest_groups(rows.vectors, cells, homes, n_groups) < tuning.RARE_SMOOTHED
 
     labels, centres = labels.copy(), unit_rows(group_sums(rows.vectors, cells, n_cells))

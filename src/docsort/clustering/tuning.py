@@ -57,7 +57,7 @@ TWINS_PART = 0.25  # Of the usual distance between two groups, which twins may n
 # A small set of rows is a theme of its own if under RARE_LEAK of its edges leave it, and its mean
 # is less like any group's than these cosines: of the texts, and of the smoothed vectors.
 RARE_ROWS, RARE_SHARE, RARE_LEAK = 6, 0.05, 0.45
-RARE_BY_ENCODER, RARE_BY_WORDS, RARE_SMOOTHED = 0.3, 0.06, 0.45
+RARE_BY_ENCODER, RARE_BY_WORDS, RARE_SMOOTHED = 0.35, 0.06, 0.55
 RARE_MEMBER = 0.8  # Rows with this cosine to such a theme join it.
 
 # Refining by the words, from this many rows. Beside an encoder it takes many to add anything.
