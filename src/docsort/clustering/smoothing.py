@@ -11,7 +11,7 @@ from docsort.clustering.cuts import rough_groups
 from docsort.representation.axes import coordinates, principal, weighted_by_agreement
 from docsort.representation.blend import centred, joined
 from docsort.representation.meaning import Encoded
-from docsort.representation.topics import is_short, latent_vectors, weighted_rows
+from docsort.representation.topics import LONG_TEXT_TERMS, is_short, latent_vectors, weighted_rows
 from docsort.similarity.graph import nearest_rows, ranked_graph, steps_of
 from docsort.similarity.products import group_sums, times
 from docsort.similarity.rows import unit_rows
@@ -60,7 +60,7 @@ def smooth(
     if encoded is not None:
         n_steps = tuning.ENCODER_STEPS
         price = tuning.BALANCED_PRICE if np.ptp(balance) else tuning.ENCODER_PRICE
-    elif links is None and np.median(np.diff(counts.indptr)) >= tuning.LONG_TEXT_TERMS:
+    elif links is None and np.median(np.diff(counts.indptr)) >= LONG_TEXT_TERMS:
         n_steps, price = tuning.LONG_TEXT_STEPS, tuning.LONG_TEXT_PRICE
     # Among few neighbours a walk soon goes round in circles, so it is shorter and keeps its start.
     reach, start = n_neighbours / tuning.NEIGHBOURS, vectors

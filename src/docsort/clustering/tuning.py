@@ -40,7 +40,7 @@ LINK_WEIGHT = 2  # In all, links given by the user weigh this many times what th
 # Steps of averaging along the edges. Edges from words are wrong more often, and errors spread.
 ENCODER_STEPS, WORD_STEPS = 8, 4
 # A long text says enough by itself. Smoothed less, its themes also gain less from being parted.
-LONG_TEXT_TERMS, LONG_TEXT_STEPS, LONG_TEXT_PRICE = 45, 1, 0.135
+LONG_TEXT_STEPS, LONG_TEXT_PRICE = 1, 0.135
 
 # A text given n times counts as this power of n: enough to be a theme, too little to bend others.
 COPIES_POWER = 0.5

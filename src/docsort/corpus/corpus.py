@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from docsort.corpus.census import Census, stacked, take_census
+from docsort.corpus.census import Census, take_census
 from docsort.corpus.parts import HeldPart, Part
 from docsort.corpus.runners import Runner, running_on
 from docsort.errors import DocsortError
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from docsort.files.shards import Shards
 
 Result = TypeVar("Result")
-Columns = dict[str, Any]
 
 
 class Corpus:
@@ -64,8 +63,7 @@ class Corpus:
         if self.held is not None:
             return self.held if len(positions) == len(self) else self.held.take(positions)
         with self.running() as runner:
-            masks = self.census.masks(positions)
-            return stacked(list(chain.from_iterable(runner.map(_batches, self.parts, masks))))
+            return self.census.fetch(runner, positions)
 
     def map(self, step: Callable[[Documents], Result]) -> list[Result]:
         """`step` of each batch, in order. It runs where the batch is read."""
@@ -126,10 +124,6 @@ def beside(table: "pl.DataFrame", results: "pl.DataFrame") -> "pl.DataFrame":
     from docsort.files.write import with_results
 
     return with_results(table, **{column.name: column for column in results})
-
-
-def _batches(part: Part, chosen: np.ndarray) -> list[Documents]:
-    return [stacked(list(part.batches(chosen)))]
 
 
 def _each_batch(step: Callable[[Documents], Result], part: Part) -> list[Result]:

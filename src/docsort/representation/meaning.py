@@ -11,6 +11,7 @@ from docsort.progress import notice, stage
 from docsort.representation.encoder import Encoder, EncoderRecord, default_encoder, load_encoder
 from docsort.representation.ridge import predicted_vectors
 from docsort.representation.token_vectors import TokenWeights, token_counts
+from docsort.representation.topics import LONG_TEXT_TERMS
 from docsort.similarity.products import group_sums
 from docsort.similarity.rows import unit_rows
 from docsort.text.hashes import text_hashes
@@ -25,7 +26,7 @@ _MOST_READ = 4000  # Texts. The regression's time grows with their cube.
 _OVERRUN = 2.25  # A corpus of up to this many budgets is read whole, and so are later documents.
 _MAIN_LANGUAGE_SHARE = 0.85  # With less, a corpus is in several languages.
 # With this many texts of this many terms, an encoder adds too little to repay its time.
-_ENOUGH_WORDS = ((1000, 45), (30_000, 25))
+_ENOUGH_WORDS = ((1000, LONG_TEXT_TERMS), (30_000, 25))
 # What the multilingual model was trained on. In others, words do better.
 _ENCODED_LANGUAGES = (
     "ar bg ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko ku lt lv mk mn "

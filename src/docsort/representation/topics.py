@@ -13,6 +13,7 @@ from docsort.text.weights import inverse_frequencies, weigh
 
 LARGE_CORPUS = 5000  # Rows at which the settings that grow with the corpus reach their full value.
 _SHORT_TEXT_TERMS = 12
+LONG_TEXT_TERMS = 45  # An article or a letter, which says enough by itself.
 _MOST_TERMS = 25_000
 _MOST_AXES = 100
 
