@@ -18,10 +18,11 @@ from docsort.tasks.methods import Request, checked_request, find_groups
 from docsort.tasks.several_themes import by_document, learn_boilerplate, passage_corpus
 from docsort.text.settings import TextSettings
 from docsort.text.space import settle_language
-from docsort.themes.clustering import Clustering, Origin
+from docsort.themes.clustering import Clustering
 from docsort.themes.fit import Fit
 from docsort.themes.groups import NO_GROUP
 from docsort.themes.naming import largest_first, named_clusters
+from docsort.themes.origin import Origin
 from docsort.themes.sample import Reading, fit_sample
 from docsort.threads import use_threads
 

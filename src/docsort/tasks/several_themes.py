@@ -11,10 +11,11 @@ from docsort.progress import counted, stage
 from docsort.similarity.rows import rows_by_group
 from docsort.text.boilerplate import Boilerplate
 from docsort.text.settings import TextSettings
-from docsort.themes.clustering import Clustering, Origin
+from docsort.themes.clustering import Clustering
 from docsort.themes.mentions import Mentions, passages_of
 from docsort.themes.model import ClusterModel, Placement
 from docsort.themes.naming import order_by_size
+from docsort.themes.origin import Origin
 from docsort.themes.sample import apply_sample
 
 

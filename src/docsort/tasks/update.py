@@ -15,13 +15,14 @@ from docsort.progress import collect_notices, counted, notice
 from docsort.similarity.rows import rows_by_group
 from docsort.tasks.several_themes import by_document, passage_corpus
 from docsort.themes.changes import changes_since
-from docsort.themes.clustering import Clustering, Origin
+from docsort.themes.clustering import Clustering
 from docsort.themes.extend import with_leaves, with_words
 from docsort.themes.fit import Fit
 from docsort.themes.groups import NO_GROUP
 from docsort.themes.model import ClusterModel
 from docsort.themes.naming import largest_first, named_clusters
 from docsort.themes.novelty import new_themes as find_new_themes
+from docsort.themes.origin import Origin
 from docsort.themes.sample import Sample, apply_sample
 from docsort.threads import use_threads
 

@@ -15,13 +15,13 @@ from docsort.files.documents import Documents
 from docsort.progress import counted
 from docsort.similarity.products import times
 from docsort.text.language import NO_LANGUAGE
-from docsort.themes.columns import mention_columns, result_columns
+from docsort.themes.columns import result_columns
+from docsort.themes.export import results_record, results_table
 from docsort.themes.fit import Fit
 from docsort.themes.groups import NO_GROUP, Cluster, Group
-from docsort.themes.hierarchy import Hierarchy
-from docsort.themes.mentions import Mentions
-from docsort.themes.model import Assigned, AssignedSeveral, ClusterModel, Placement
+from docsort.themes.model import Assigned, AssignedSeveral, ClusterModel
 from docsort.themes.naming import largest_first, named_clusters
+from docsort.themes.origin import Origin
 from docsort.themes.outline import Outline, outline_of_levels
 from docsort.themes.sample import apply_sample
 from docsort.threads import use_threads
@@ -38,24 +38,6 @@ _MOST_SUBGROUPS = 400
 
 def title_of(documents: Documents, row: int) -> str:
     return " ".join(((documents.titles and documents.titles[row]) or documents[row])[:200].split())
-
-
-@dataclass(eq=False)
-class Origin:
-    """The model that made a result, what it was fitted on, and where it placed each document."""
-
-    fit: Fit
-    model: ClusterModel
-    placed: Placement
-    shared_hierarchy: Hierarchy | None = None
-    mentions: Mentions | None = None
-
-    @cached_property
-    def hierarchy(self) -> Hierarchy:
-        if self.model.multi:
-            raise DocsortError("With several themes a document, the groups form no tree.")
-        with use_threads(self.fit.n_jobs):
-            return self.shared_hierarchy or Hierarchy.of(self.fit, self.model, self.placed)
 
 
 @dataclass(eq=False, repr=False)
@@ -97,7 +79,7 @@ class Clustering:
     @property
     def labels(self) -> list[str]:
         """Each document's group name; "" for none."""
-        names = self._names
+        names = self.names_by_id
         return [names.get(group, "") for group in self.assignments.tolist()]
 
     @property
@@ -125,7 +107,9 @@ class Clustering:
         model, mentions = self._origin.model, self._origin.mentions
         if mentions is None:
             raise DocsortError("Only a clustering made with multi=True has passages.")
-        columns = result_columns(self._names, model.ids_of(mentions), model.strengths_of(mentions))
+        columns = result_columns(
+            self.names_by_id, model.ids_of(mentions), model.strengths_of(mentions)
+        )
         return pl.DataFrame(
             {"document": mentions.documents, **columns, "passage": mentions.passages}
         )
@@ -140,16 +124,16 @@ class Clustering:
         return pl.DataFrame(self.evidence["changes"], schema_overrides=types)
 
     @property
-    def _names(self) -> dict[int, str]:
+    def names_by_id(self) -> dict[int, str]:
         return {cluster.id: cluster.label for cluster in self.clusters}
 
     def title(self, document: int) -> str:
         """A document's title, or else the start of its text."""
-        if (held := self.corpus.held) is None:
-            places = np.flatnonzero(self.sampled == document)
-            held = self._origin.fit.sample.documents if len(places) else None
-            held, document = held or self.corpus.fetch(np.array([document])), int(places.sum())
-        return title_of(held, document)
+        if self.corpus.held is not None:
+            return title_of(self.corpus.held, document)
+        if len(places := np.flatnonzero(self.sampled == document)):
+            return title_of(self._origin.fit.sample.documents, int(places[0]))
+        return title_of(self.corpus.fetch(np.array([document])), 0)
 
     @property
     def sampled(self) -> np.ndarray:
@@ -367,54 +351,14 @@ class Clustering:
 
     def to_frame(self) -> "pl.DataFrame":
         """The table that `write` writes: the input, with each document's group and strength."""
-        return beside(self.corpus.table(), self._results())
+        return beside(self.corpus.table(), results_table(self))
 
     def write(self, path: str | PathLike[str]) -> None:
         """Write the input table again with the results; with a scheduler, as a folder of parts."""
-        self.corpus.write(path, self._results())
-
-    def _results(self) -> "pl.DataFrame":
-        import polars as pl
-
-        cited = None if self.links is None else self.times_cited
-        columns = result_columns(self._names, self.assignments, self.strengths, times_cited=cited)
-        if self.origin and (mentions := self.origin.mentions):
-            ids = self.origin.model.ids_of(mentions)
-            columns |= mention_columns(self._names, ids, mentions, len(self.assignments))
-        return pl.DataFrame(columns)
+        self.corpus.write(path, results_table(self))
 
     def to_dict(self) -> dict[str, Any]:
-        clusters = [
-            {
-                "id": cluster.id,
-                "label": cluster.label,
-                "size": cluster.size,
-                "terms": cluster.terms,
-                "centroid_terms": list(cluster.centroid_terms),
-                "clarity": cluster.clarity,
-                "is_new": cluster.is_new,
-                "typical": [self.title(document) for document in cluster.typical],
-                "members": cluster.members.tolist(),
-            }
-            for cluster in self.clusters
-        ]
-        extras = {} if self.links is None else {"times_cited": self.times_cited.tolist()}
-        if self.origin and (mentions := self.origin.mentions):
-            passages = mentions.by_document(mentions.passages.to_list(), len(self.assignments))
-            extras |= {"memberships": self.memberships, "passages": passages}
-        return {
-            "method": self.method,
-            "language": self.language,
-            "encoder": self.encoder,
-            "n_documents": len(self.assignments),
-            "n_sampled": len(self.sampled),
-            "n_clusters": len(clusters),
-            "clusters": clusters,
-            "assignments": self.assignments.tolist(),
-            "strengths": self.strengths.astype(float).round(4).tolist(),
-            "evidence": self.evidence,
-            "notices": self.notices,
-        } | extras
+        return results_record(self)
 
     def page_data(self, characters: int) -> dict[str, Any]:
         """What the report shows, with about this many characters of the documents' text."""

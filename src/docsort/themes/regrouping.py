@@ -8,11 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from docsort.themes.amending import Lineage, amended
-from docsort.themes.clustering import Clustering, Origin
+from docsort.themes.clustering import Clustering
 from docsort.themes.fit import Fit
 from docsort.themes.groups import NO_GROUP, Group
 from docsort.themes.model import ClusterModel, Placement
 from docsort.themes.naming import named_clusters
+from docsort.themes.origin import Origin
 from docsort.themes.outline import Outline
 from docsort.themes.rule import UNCORRECTED
 from docsort.threads import use_threads
