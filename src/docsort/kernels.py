@@ -1,25 +1,35 @@
 """The one way hot loops are compiled: serial, GIL-free and cached on disk."""
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from docsort.progress import stage
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+class _QuickCache(FunctionCache):
+    """Numba's own cache readies the whole compiler first, which is a fifth of a short command."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def _compile(function: Function, **options: Any) -> Function:
-    compiler = partial(
-        numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
+        function
     )
-    try:
-        return cast(Function, compiler(cache=True)(function))
-    except RuntimeError:  # No writable cache folder anywhere: compile on every run.
-        return cast(Function, compiler()(function))
+    with suppress(RuntimeError):  # No writable cache folder anywhere: compile on every run.
+        compiled._cache = _QuickCache(function)
+    return cast(Function, compiled)
 
 
 def kernel(function: Function) -> Function:

@@ -1,11 +1,13 @@
 """Run serial, GIL-free work on threads, in pieces short enough to cancel."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 from docsort.errors import check_count
 from docsort.progress import check_cancelled
@@ -14,6 +16,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+_MOST_THREADS = 1024  # For all callers together. One starts only when none is idle.
 
 
 def thread_count() -> int:
@@ -37,25 +40,64 @@ def use_threads(n_jobs: int | None) -> Iterator[None]:
         _limit.reset(token)
 
 
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(_MOST_THREADS, "docsort")
+
+
+if hasattr(os, "register_at_fork"):  # A forked child has none of its parent's threads.
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`function` of each item, in order. Nested calls run serially on their worker."""
+    """`function` of each item, in order. Nested calls run serially on their worker.
 
-    def checked(item: Item) -> Result:
-        check_cancelled()
-        return function(item)
-
+    The calling thread works too, so short work is done before a helper has even woken. If several
+    items fail, the error is that of the first.
+    """
     items = list(items)
-    n_threads = min(len(items), thread_count()) if len(items) > 1 else 1
-    if n_threads == 1:
-        return [checked(item) for item in items]
-    with use_threads(1):
-        context = copy_context()
-    # A pool per call: a lasting one would be dead in a forked child.
-    pool = ThreadPoolExecutor(n_threads)
-    try:
-        return list(pool.map(lambda item: context.copy().run(checked, item), items))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    results: list[Any] = [None] * len(items)
+    errors: dict[int, BaseException] = {}
+    waiting = deque(range(len(items)))
+
+    def work() -> None:
+        while not errors:
+            try:
+                at = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                check_cancelled()
+                results[at] = function(items[at])
+            except BaseException as error:
+                errors[at if isinstance(error, Exception) else -1] = error
+
+    n_helpers = min(len(items), thread_count()) - 1 if len(items) > 1 else 0
+    with use_threads(1 if n_helpers else None):
+        helpers = [_pool().submit(copy_context().run, work) for _ in range(n_helpers)]
+        try:
+            work()
+        finally:
+            waiting.clear()
+            if started := [helper for helper in helpers if not helper.cancel()]:
+                wait(started)
+    if errors:
+        raise errors[min(errors)]
+    return results
+
+
+def together(*jobs: Callable[[], Any]) -> list[Any]:
+    """The results of jobs that do not depend on each other. Each may use threads of its own.
+
+    One job's serial steps then overlap with another's compiled ones.
+    """
+    limit = thread_count()
+
+    def run(job: Callable[[], Any]) -> Any:
+        with use_threads(limit):
+            return job()
+
+    return thread_map(run, jobs)
 
 
 def blocks(count: int, size: int) -> list[slice]:

@@ -13,7 +13,7 @@ from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from docsort.classification.linear_model import log_probabilities
 from docsort.similarity.graph import neighbour_graph, steps_of
@@ -61,17 +61,20 @@ def pool_of(rows: Views, seed: int = 0) -> Pool:
     kernel = times(vectors, vectors[landmarks].T)
     np.exp(_KERNEL_STEEPNESS * (kernel - 1), out=kernel)
     kernel += (words @ words[landmarks].T).toarray()
+    features = times(kernel, _inverse_root(kernel[landmarks], 0.01))
     with serial_blas():
-        features = times(kernel, _inverse_root(kernel[landmarks], 0.01))
-        basis = times(features, _inverse_root(features.T @ features, RIDGE))
+        gram = features.T @ features
+    basis = times(features, _inverse_root(gram, RIDGE))
     n_neighbours = min(N_NEIGHBOURS, max(isqrt(len(vectors)) // 2, 1))
     return Pool(rows, steps_of(neighbour_graph(vectors, n_neighbours, seed)), basis)
 
 
 def _inverse_root(gram: np.ndarray, ridge: float) -> np.ndarray:
     """R such that R R' is the inverse of `gram` with `ridge` added to its diagonal."""
-    upper = linalg.cholesky(gram + ridge * np.eye(len(gram)))
-    return linalg.lapack.dtrtri(upper)[0]
+    from scipy import linalg
+
+    with serial_blas():
+        return linalg.lapack.dtrtri(linalg.cholesky(gram + ridge * np.eye(len(gram))))[0]
 
 
 def self_train(pool: Pool, seeds: Views, labels: np.ndarray | None = None) -> np.ndarray:

@@ -29,13 +29,13 @@ class _State(NamedTuple):
 @kernel
 def _step(rows: Rows, row: int, table: np.ndarray, sizes: np.ndarray, place: np.int64) -> None:
     """Move each machine's weights along a row, by its number in sizes[place]."""
-    steps, intercept = load(sizes, place), len(table) - 2
+    steps, intercept = load(sizes, place, 0), len(table) - 2
     for entry in range(rows.indptr[row], rows.indptr[row + 1]):
         at = 2 * np.int64(rows.indices[entry])
-        change = multiply(steps, load(table, at + 1))
-        store(table, at, add_scaled(load(table, at), rows.data[entry], change))
-    change = multiply(steps, load(table, intercept + 1))
-    store(table, intercept, add_scaled(load(table, intercept), np.float32(1), change))
+        change = multiply(steps, load(table, at + 1, 0))
+        store(table, at, 0, add_scaled(load(table, at, 0), rows.data[entry], change))
+    change = multiply(steps, load(table, intercept + 1, 0))
+    store(table, intercept, 0, add_scaled(load(table, intercept, 0), np.float32(1), change))
 
 
 @kernel
@@ -56,13 +56,13 @@ def _sweep(rows: Rows, order: np.ndarray, state: _State, margin: float, errors: 
     for position in range(len(order)):
         row = order[position]
         start, stop = rows.indptr[row], rows.indptr[row + 1]
-        scores, curvatures = load(table, intercept), load(table, intercept + 1)
+        scores, curvatures = load(table, intercept, 0), load(table, intercept + 1, 0)
         for entry in range(start, stop):
             at, value = 2 * np.int64(rows.indices[entry]), rows.data[entry]
-            scores = add_scaled(scores, value, load(table, at))
-            curvatures = add_scaled(curvatures, value * value, load(table, at + 1))
-        store(work, 0, scores)
-        store(work, 1, curvatures)
+            scores = add_scaled(scores, value, load(table, at, 0))
+            curvatures = add_scaled(curvatures, value * value, load(table, at + 1, 0))
+        store(work, 0, 0, scores)
+        store(work, 1, 0, curvatures)
 
         moves = near = False
         for slot in range(VECTOR_WIDTH):

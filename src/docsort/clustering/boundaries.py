@@ -54,7 +54,9 @@ def _sweep(
                 scores[group] += value * by_term[0, term, group]
         own = labels[row]
         own_score, scores[own] = scores[own], -np.inf
-        rival = np.argmax(scores)
+        rival = 0  # np.argmax would have Numba import SciPy's LAPACK in every short run.
+        for group in range(len(scores)):
+            rival = group if scores[group] > scores[rival] else rival
         step = min(_LARGEST_STEP, (1 - own_score + scores[rival]) / (2 * squares[row]))
         if step <= 0:
             continue

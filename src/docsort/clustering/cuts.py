@@ -35,8 +35,9 @@ def rough_groups(
 ) -> np.ndarray:
     """One quick run of k-means on unit rows."""
     weights = np.ones(len(vectors)) if weights is None else weights
-    start = quick_groups(vectors, weights, min(count, len(vectors)), np.random.default_rng(seed))
+    count, random = min(count, len(vectors)), np.random.default_rng(seed)
     with serial_blas():
+        start = quick_groups(vectors, weights, count, random)
         search = Hartigan(vectors, squared_norms(vectors), weights, True)
         return search.improve(start, _MOST_PASSES, _ROUGHLY_SETTLED).labels
 

@@ -11,7 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from docsort.kernels import vector_kernel
-from docsort.similarity.products import BLOCK_ROWS, block_times, group_sums, operand
+from docsort.simd import VECTOR_WIDTH, above, add_scaled, load, trailing_zeros
+from docsort.similarity.products import BLOCK_ROWS, block_times, operand, padded, sums_by_column
 from docsort.similarity.rows import Rows, rows_of
 from docsort.threads import blocks, thread_map
 
@@ -19,7 +20,7 @@ _LEAST_GAIN = 1e-6  # Relative to the row's own size; smaller gains are rounding
 
 
 class _Groups(NamedTuple):
-    sums: np.ndarray  # (columns, groups), float32
+    sums: np.ndarray  # (columns, groups), float32, with zeros up to a whole vector
     squares: np.ndarray  # each sum's squared length
     weights: np.ndarray
     sizes: np.ndarray
@@ -54,38 +55,65 @@ def _propose(
     points: _Points,
     groups: _Groups,
     spherical: bool,
-    gains: np.ndarray,
+    terms: np.ndarray,
 ) -> None:
-    """Set each row's target to the group it would best move to; ties keep it where it is."""
+    """Set each row's target to the group it would best move to; ties keep it where it is.
+
+    Whether a group beats the row's own is linear in its dot product and its two `terms`, so eight
+    groups are tested at once, and the gain is worked out only for those that pass.
+    """
+    for group in range(terms.shape[1]):
+        terms[0, group], terms[1, group] = 0, np.inf
+        if group < len(groups.squares):
+            square, total = groups.squares[group], groups.weights[group]
+            terms[0, group] = np.sqrt(square) if spherical else total
+            terms[1, group] = 0 if spherical else square / total
     for row in range(len(dots)):
         square, weight = points.squares[first + row], points.weights[first + row]
         home = target = points.labels[first + row]
-        for group in range(np.uint64(len(gains))):
-            dot = np.float64(dots[row, group])
-            gains[group] = _gain(
-                groups.squares[group], groups.weights[group], dot, square, weight, spherical
-            )
         dot = np.float64(dots[row, home])
         best = -_gain(groups.squares[home], groups.weights[home], dot, square, -weight, spherical)
-        gains[home] = best
-        for group in range(np.uint64(len(gains))):
-            if gains[group] > best:
-                best, target = gains[group], np.int64(group)
+        if spherical:
+            slope, limit = -best / weight, (best * best / weight - weight * square) / 2
+        else:
+            slope, limit = -(best / weight + square) / 2, best / 2
+        if spherical and best < 0:  # The test squares both sides, so here it says nothing.
+            limit = -np.inf
+        for start in range(0, terms.shape[1], VECTOR_WIDTH):
+            test = add_scaled(load(dots, row, start), np.float32(slope), load(terms, 0, start))
+            test = add_scaled(test, np.float32(-0.5), load(terms, 1, start))
+            passed = above(test, np.float32(limit))
+            if home - start >= 0 and home - start < VECTOR_WIDTH:
+                passed &= ~(1 << (home - start))
+            while passed:
+                group = start + trailing_zeros(passed)
+                passed &= passed - 1
+                dot = np.float64(dots[row, group])
+                gain = _gain(
+                    groups.squares[group], groups.weights[group], dot, square, weight, spherical
+                )
+                if gain > best:
+                    best, target = gain, group
         points.targets[first + row] = target
 
 
 @vector_kernel
-def _move(rows: Rows, points: _Points, groups: _Groups, spherical: bool) -> int:
-    """Make, in row order, each proposed move that still gains. Returns how many were made."""
+def _move(rows: Rows, is_dense: bool, points: _Points, groups: _Groups, spherical: bool) -> int:
+    """Make, in row order, each proposed move that still gains. Returns how many were made.
+
+    Dense rows share one list of columns.
+    """
     n_moved = 0
     for row in range(len(points.labels)):
         home, target = points.labels[row], points.targets[row]
         if home == target or groups.sizes[home] == 1:
             continue
         square, weight = points.squares[row], points.weights[row]
+        values = rows.data[rows.indptr[row] : rows.indptr[row + 1]]
+        columns = rows.indices[np.uint32(0) if is_dense else rows.indptr[row] :]
         at_home = at_target = 0.0
-        for entry in range(rows.indptr[row], rows.indptr[row + 1]):
-            value, column = np.float64(rows.data[entry]), rows.indices[entry]
+        for entry in range(len(values)):
+            value, column = np.float64(values[entry]), columns[entry]
             at_home += value * groups.sums[column, home]
             at_target += value * groups.sums[column, target]
         gain = _gain(
@@ -96,9 +124,9 @@ def _move(rows: Rows, points: _Points, groups: _Groups, spherical: bool) -> int:
         )
         if gain <= _LEAST_GAIN * weight * square:
             continue
-        for entry in range(rows.indptr[row], rows.indptr[row + 1]):
-            groups.sums[rows.indices[entry], home] -= weight * rows.data[entry]
-            groups.sums[rows.indices[entry], target] += weight * rows.data[entry]
+        for entry in range(len(values)):
+            groups.sums[columns[entry], home] -= weight * values[entry]
+            groups.sums[columns[entry], target] += weight * values[entry]
         groups.squares[home] = max(
             groups.squares[home] + weight * (weight * square - 2 * at_home), 0
         )
@@ -131,28 +159,29 @@ class Hartigan:
         else:
             n_rows, width = matrix.shape
             starts = np.arange(n_rows + 1, dtype=np.uint32) * np.uint32(width)
-            columns = np.tile(np.arange(width, dtype=np.uint32), n_rows)
+            columns = np.arange(width, dtype=np.uint32)
             self._rows = Rows(starts, columns, np.require(matrix, np.float32, ["C", "W"]).ravel())
 
     def improve(self, labels: np.ndarray, max_iter: int, tol: float) -> Improved:
         """Move rows until a pass moves no more than the share `tol`. No group may start empty."""
         n_groups = int(labels.max()) + 1
-        sums = group_sums(self._matrix, labels, n_groups, self._weights.astype(np.float32))
-        sums = sums.toarray(order="F").T if sparse.issparse(sums) else sums.T.copy()
+        sums = sums_by_column(self._matrix, labels, n_groups, self._weights.astype(np.float32))
         squares = np.einsum("ij,ij->j", sums, sums, dtype=np.float64)
+        sums, is_dense = padded(sums), not sparse.issparse(self._matrix)
         groups = _Groups(sums, squares, np.bincount(labels, self._weights), np.bincount(labels))
         labels = labels.astype(np.int64)
         points = _Points(self._squares, self._weights, labels, np.empty_like(labels))
 
         def propose(block: slice) -> None:
             dots = block_times(self._operand, block, sums)
-            _propose(dots, block.start, points, groups, self._spherical, np.empty(n_groups))
+            terms = np.empty((2, sums.shape[1]), np.float32)
+            _propose(dots, block.start, points, groups, self._spherical, terms)
 
         n_iter = 0
         while n_iter < max_iter:
             n_iter += 1
             thread_map(propose, blocks(len(labels), BLOCK_ROWS))
-            if _move(self._rows, points, groups, self._spherical) <= tol * len(labels):
+            if _move(self._rows, is_dense, points, groups, self._spherical) <= tol * len(labels):
                 break
         values = np.sqrt(squares) if self._spherical else squares / groups.weights
         return Improved(labels, float(values.sum()), n_iter)

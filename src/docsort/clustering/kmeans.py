@@ -13,7 +13,14 @@ from docsort.clustering.partition import Partition
 from docsort.clustering.seeds import plus_plus_seeds, spaced_seeds
 from docsort.errors import DocsortError, check_choice, check_count
 from docsort.memory import check_memory
-from docsort.similarity.products import BLOCK_ROWS, block_times, group_sums, operand, serial_blas
+from docsort.similarity.products import (
+    BLOCK_ROWS,
+    block_times,
+    operand,
+    right_operand,
+    serial_blas,
+    sums_by_column,
+)
 from docsort.similarity.rows import as_csr, squared_norms, unit_rows
 from docsort.threads import blocks, thread_count, thread_map, use_threads
 
@@ -118,10 +125,10 @@ def nearest_centres(matrix: Any, centres: Any, metric: str) -> np.ndarray:
         middle = centres.mean(axis=0)
         centres = centres - middle
         offsets = squared_norms(centres) / 2 + centres.astype(np.float64) @ middle
-    left, right = operand(matrix), np.require(centres.T, np.float32, ["C", "W"])
+    left, right = operand(matrix), right_operand(centres.T)
 
     def choose(block: slice) -> np.ndarray:
-        return (block_times(left, block, right) - offsets).argmax(axis=1)
+        return (block_times(left, block, right)[:, : len(offsets)] - offsets).argmax(axis=1)
 
     with serial_blas():
         chosen = thread_map(choose, blocks(matrix.shape[0], BLOCK_ROWS))
@@ -146,9 +153,8 @@ class Totals(NamedTuple):
 
 
 def totals_of(matrix: Any, labels: np.ndarray, n_clusters: int, weights: np.ndarray) -> Totals:
-    sums = group_sums(matrix, labels, n_clusters, weights)
-    dense = sums.toarray() if sparse.issparse(sums) else sums
-    return Totals(dense, np.bincount(labels, weights, n_clusters), len(labels))
+    sums = sums_by_column(matrix, labels, n_clusters, weights).T.copy()
+    return Totals(sums, np.bincount(labels, weights, n_clusters), len(labels))
 
 
 def lloyd_round(

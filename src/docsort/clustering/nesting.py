@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from docsort.clustering.cuts import rough_groups
 from docsort.clustering.kmeans import kmeans
 from docsort.clustering.linkages import Link
 from docsort.clustering.tree import linkage_from_pairs
@@ -19,7 +20,7 @@ _WITHIN, _BETWEEN = Link("ward", "euclidean"), Link("centroid", "cosine")
 
 
 def divide(matrix: Any, labels: np.ndarray, seed: int, fewest: int = 0) -> np.ndarray:
-    """A leaf for each row, or -1 where its label is. A leaf lies within one group."""
+    """A leaf for each unit row, or -1 where its label is. A leaf lies within one group."""
     members = [rows for rows in rows_by_group(labels) if len(rows)]
     n_leaves = min(max(_LEAVES_PER_GROUP * len(members), _FEWEST_LEAVES, fewest), _MOST_LEAVES)
 
@@ -27,6 +28,8 @@ def divide(matrix: Any, labels: np.ndarray, seed: int, fewest: int = 0) -> np.nd
         count = min(-(-n_leaves * len(rows) // len(labels)), len(rows) // _ROWS_PER_LEAF)
         if count < 2:
             return np.zeros(len(rows), np.int64)
+        if isinstance(matrix, np.ndarray):
+            return rough_groups(matrix[rows], count, seed)
         return kmeans(matrix[rows], count, seed=seed, n_init=1, tol=0.02).labels
 
     leaves, first = np.full(len(labels), -1), 0

@@ -9,8 +9,16 @@ import numpy as np
 from scipy import sparse
 
 from docsort.clustering import tuning
-from docsort.similarity.products import BLOCK_ROWS, block_times, group_sums, operand, serial_blas
-from docsort.similarity.rows import unit_rows
+from docsort.kernels import kernel
+from docsort.similarity.products import (
+    BLOCK_ROWS,
+    block_times,
+    group_sums,
+    right_operand,
+    serial_blas,
+    sums_by_column,
+)
+from docsort.similarity.rows import Rows, rows_of, unit_rows
 from docsort.threads import blocks, thread_map
 
 _BACKGROUND = 0.1  # The corpus's share in each group's word distribution.
@@ -38,7 +46,7 @@ def refine(
     prior = np.bincount(shares.indices, shares.data, shares.shape[1]).astype(np.float32)
     prior *= _BACKGROUND / n_groups
     for _ in range(tuning.REFINING_ROUNDS):
-        moved = _reassign(shares, owners, prior, labels, votes, vectors, pull)
+        moved = _reassign(shares, prior, labels, votes, vectors, pull)
         # A group that would lose every member keeps them all.
         while len(emptied := np.flatnonzero(np.bincount(moved, minlength=n_groups) == 0)):
             moved = np.where(np.isin(labels, emptied), labels, moved)
@@ -48,9 +56,34 @@ def refine(
     return labels
 
 
+@kernel
+def _add_words_and_votes(
+    shares: Rows,
+    votes: Rows,
+    first: int,
+    labels: np.ndarray,
+    masses: np.ndarray,
+    prior: np.ndarray,
+    rests: np.ndarray,
+    by_words: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """Add to a block's `scores`. A row's own group is scored with that row left out."""
+    for place in range(len(scores)):
+        row, left_out = first + place, np.float32(0)
+        own = labels[row]
+        for entry in range(shares.indptr[row], shares.indptr[row + 1]):
+            term, share = shares.indices[entry], shares.data[entry]
+            left_out += share * np.log(max(masses[term, own] - share, prior[term]) / rests[own])
+        by_words[place, own] = left_out
+        for group in range(np.uint64(len(rests))):
+            scores[place, group] += by_words[place, group]
+        for entry in range(votes.indptr[row], votes.indptr[row + 1]):
+            scores[place, np.uint64(labels[votes.indices[entry]])] += votes.data[entry]
+
+
 def _reassign(
     shares: sparse.csr_matrix,
-    owners: np.ndarray,
     prior: np.ndarray,
     labels: np.ndarray,
     votes: sparse.csr_matrix,
@@ -58,23 +91,19 @@ def _reassign(
     pull: float,
 ) -> np.ndarray:
     n_groups = int(labels.max()) + 1
-    masses = group_sums(shares, labels, n_groups).toarray(order="F").T + prior[:, None]
+    masses = sums_by_column(shares, labels, n_groups) + prior[:, None]
     totals = masses.sum(axis=0, dtype=np.float64)
-    logs, left = np.log(masses / totals.astype(np.float32)), operand(shares)
-    centres = unit_rows(group_sums(vectors, labels, n_groups))
+    logs = right_operand(np.log(masses / totals.astype(np.float32)))
+    rests = np.maximum(totals - 1, prior.sum()).astype(np.float32)
+    pulls = np.float32(pull) * unit_rows(group_sums(vectors, labels, n_groups)).T
+    words, voters = rows_of(shares), rows_of(votes)
 
     def choose(block: slice) -> np.ndarray:
-        scores, own = block_times(left, block, logs), labels[block]
-        entries = slice(shares.indptr[block.start], shares.indptr[block.stop])
-        terms, values, rows = shares.indices[entries], shares.data[entries], owners[entries]
-        others = np.maximum(masses[terms, labels[rows]] - values, prior[terms])
-        left_out = values * np.log(others / np.maximum(totals - 1, prior.sum())[labels[rows]])
-        scores[np.arange(len(own)), own] = np.bincount(rows - block.start, left_out, len(own))
-        near = votes[block]
-        scores += sparse.csr_matrix(
-            (near.data, labels[near.indices], near.indptr), scores.shape
-        ).toarray()
-        return (scores + pull * (vectors[block] @ centres.T)).argmax(axis=1)
+        by_words, scores = block_times(words, block, logs), vectors[block] @ pulls
+        _add_words_and_votes(
+            words, voters, block.start, labels, masses, prior, rests, by_words, scores
+        )
+        return scores.argmax(axis=1)
 
     with serial_blas():
         return np.concatenate(thread_map(choose, blocks(len(labels), BLOCK_ROWS)))

@@ -4,40 +4,93 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from docsort.errors import DocsortError
-from docsort.similarity.products import times
+from docsort.kernels import kernel
+from docsort.simd import VECTOR_WIDTH
+from docsort.similarity.products import block_times, operand, padded, times
+from docsort.similarity.rows import Rows
 
 
-def _squared_distances(matrix: Any, squares: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """From each chosen row (axis 0) to every row."""
-    seeds = matrix[chosen].toarray(order="F") if sparse.issparse(matrix) else matrix[chosen]
-    distances = np.multiply(times(matrix, seeds.T).T, -2, order="C")
-    distances += squares.astype(np.float32)
-    distances += squares[chosen, None].astype(np.float32)
-    return distances.clip(0, out=distances)
+def _products_with(rows: Rows | np.ndarray, n_columns: int, chosen: np.ndarray) -> np.ndarray:
+    """Every row's dot product with each chosen one, and then with columns of zeros."""
+    if not isinstance(rows, Rows):
+        return block_times(rows, slice(0, len(rows)), padded(rows[chosen].T))
+    seeds = np.zeros((n_columns, len(chosen) + -len(chosen) % VECTOR_WIDTH), np.float32)
+    for place, row in enumerate(chosen.tolist()):
+        entries = slice(rows.indptr[row], rows.indptr[row + 1])
+        seeds[rows.indices[entries], place] = rows.data[entries]
+    return block_times(rows, slice(0, len(rows.indptr) - 1), seeds)
+
+
+@kernel
+def _take_best(
+    dots: np.ndarray,
+    draws: np.ndarray,
+    squares: np.ndarray,
+    weights: np.ndarray,
+    nearest: np.ndarray,
+    ladder: np.ndarray,
+) -> int:
+    """Make a seed of the draw that brings the rows closest to one.
+
+    That lowers each row's squared distance to its `nearest` seed. `ladder` gets the running sum of
+    the rows' odds of being drawn next. Seeds, marked by a distance of -1, have none.
+    """
+    best, least = 0, np.inf
+    for draw in range(len(draws)):
+        total, own = 0.0, squares[draws[draw]]
+        for row in range(np.uint64(len(nearest))):
+            total += weights[row] * min(nearest[row], squares[row] + own - 2 * dots[row, draw])
+        if total < least:
+            best, least = draw, total
+    total, own = 0.0, squares[draws[best]]
+    nearest[draws[best]] = -1
+    for row in range(np.uint64(len(nearest))):
+        nearest[row] = min(nearest[row], max(squares[row] + own - 2 * dots[row, best], 0.0))
+        # The floor leaves rows to draw when all the rest coincide with seeds.
+        total += 0.0 if nearest[row] < 0 else weights[row] * nearest[row] + 1e-30
+        ladder[row] = total
+    return int(draws[best])
 
 
 def plus_plus_seeds(
     matrix: Any, squares: np.ndarray, weights: np.ndarray, count: int, random: np.random.Generator
 ) -> np.ndarray:
     """Greedy k-means++ (Arthur and Vassilvitskii, 2007): each seed is the best of a few draws."""
-    seeds = random.choice(len(weights), 1, p=weights / weights.sum())
-    nearest = _squared_distances(matrix, squares, seeds)[0]
-    shares = weights.astype(np.float32)
+    rows, nearest, ladder = operand(matrix), np.full(len(weights), np.inf), weights.cumsum()
+    seeds: list[int] = []
     while len(seeds) < count:
-        # The floor leaves rows to draw when all the rest coincide with seeds.
-        odds = weights * nearest + 1e-30
-        odds[seeds] = 0
-        ladder = odds.cumsum()
-        draws = np.searchsorted(
-            ladder, random.random(2 + int(math.log(count))) * ladder[-1], "right"
-        )
-        distances = np.minimum(_squared_distances(matrix, squares, draws), nearest)
-        best = np.argmin(distances @ shares)
-        seeds, nearest = np.append(seeds, draws[best]), distances[best]
-    return seeds
+        n_draws = 2 + int(math.log(count)) if seeds else 1
+        draws = ladder.searchsorted(random.random(n_draws) * ladder[-1], "right")
+        dots = _products_with(rows, matrix.shape[1], draws)
+        seeds.append(_take_best(dots, draws, squares, weights, nearest, ladder))
+    return np.array(seeds)
+
+
+@kernel
+def _join_nearer(
+    cosines: np.ndarray,
+    drawn: np.ndarray,
+    first: int,
+    weights: np.ndarray,
+    nearest: np.ndarray,
+    labels: np.ndarray,
+    ladder: np.ndarray,
+) -> None:
+    """Give the rows to the new seeds that are nearer than their own. `ladder` is as above."""
+    for column in range(len(drawn)):
+        nearest[drawn[column]], labels[drawn[column]] = np.inf, first + column
+    total = 0.0
+    for row in range(np.uint64(len(cosines))):
+        closest, label = nearest[row], labels[row]
+        for column in range(len(drawn)):
+            is_nearer = cosines[row, np.uint64(column)] > closest
+            label = first + column if is_nearer else label
+            closest = cosines[row, np.uint64(column)] if is_nearer else closest
+        nearest[row], labels[row] = closest, label
+        total += 0.0 if closest == np.inf else weights[row] * max(1 - closest, 0) + 1e-30
+        ladder[row] = total
 
 
 def quick_groups(
@@ -45,21 +98,16 @@ def quick_groups(
 ) -> np.ndarray:
     """`count` groups of unit rows, each around a seed drawn as by k-means++ but in batches.
 
-    A batch is a fifth of the seeds so far, so the work is a few large products, not many small.
+    A batch is a third of the seeds so far, so the work is a few large products, not many small.
     """
-    n_rows = len(vectors)
-    labels, nearest, seeds = np.zeros(n_rows, np.int64), np.full(n_rows, -1.0), np.empty(0, int)
-    while len(seeds) < count:
-        odds = weights * (1 - nearest).clip(0) + 1e-30
-        odds[seeds] = 0
-        size = min(1 + len(seeds) // 5, count - len(seeds))
-        drawn = random.choice(n_rows, size, replace=False, p=odds / odds.sum())
+    labels, nearest = np.zeros(len(vectors), np.int64), np.full(len(vectors), -1, np.float32)
+    n_seeds, ladder = 0, weights.cumsum()
+    while n_seeds < count:
+        lots = random.random(min(1 + n_seeds // 3, count - n_seeds))
+        drawn = np.array(sorted(set(ladder.searchsorted(lots * ladder[-1], "right").tolist())))
         cosines = times(vectors, vectors[drawn].T)
-        best = cosines.argmax(axis=1)
-        closest = cosines[np.arange(n_rows), best]
-        labels = np.where(closest > nearest, len(seeds) + best, labels)
-        nearest, seeds = np.maximum(nearest, closest), np.append(seeds, drawn)
-    labels[seeds] = np.arange(count)
+        _join_nearer(cosines, drawn, n_seeds, weights, nearest, labels, ladder)
+        n_seeds += len(drawn)
     return labels
 
 
@@ -73,7 +121,7 @@ def spaced_seeds(
 ) -> np.ndarray:
     """Random seeds more than `d_min` apart: 1 - cosine when `spherical`, or else Euclidean."""
     too_close = 2 * d_min if spherical else d_min**2
-    free = np.ones(len(squares), bool)
+    rows, free = operand(matrix), np.ones(len(squares), bool)
     seeds: list[int] = []
     while len(seeds) < count:
         if not free.any():
@@ -82,7 +130,8 @@ def spaced_seeds(
                 "needed. Lower d_min or ask for fewer clusters."
             )
         seed = random.choice(np.flatnonzero(free), 1)
-        free &= _squared_distances(matrix, squares, seed)[0] > too_close
+        dots = _products_with(rows, matrix.shape[1], seed)[:, 0]
+        free &= (squares + squares[seed] - 2 * dots).clip(0) > too_close
         free[seed] = False
         seeds.append(seed[0])
     return np.array(seeds)

@@ -13,10 +13,10 @@ from docsort.representation.blend import centred, joined
 from docsort.representation.meaning import Encoded
 from docsort.representation.topics import LONG_TEXT_TERMS, is_short, latent_vectors, weighted_rows
 from docsort.similarity.graph import nearest_rows, ranked_graph, steps_of
-from docsort.similarity.products import group_sums, times
+from docsort.similarity.products import group_sums, sums_by_column, times
 from docsort.similarity.rows import unit_rows
 from docsort.similarity.term_neighbours import term_neighbours
-from docsort.threads import thread_map
+from docsort.threads import thread_map, together
 
 
 class Smoothed(NamedTuple):
@@ -39,16 +39,25 @@ def smooth(
 ) -> Smoothed:
     """Embed the rows, link each to its neighbours, and average the vectors along those links."""
     tfidf = weighted_rows(counts)
-    topical, vectors = _word_vectors(counts, tfidf, encoded is None, seed)
-    repeats, balance = copies**tuning.COPIES_POWER, np.ones(len(copies))
-    if encoded is not None:
-        meaning = principal(centred(encoded.vectors), tuning.BLENDED_AXES)
-        balance = _balance(encoded.vectors, meaning, seed)
-        vectors = _blend(vectors, meaning, encoded, balance, n_neighbours, seed)
-    graph = ranked_graph(*nearest_rows(vectors, n_neighbours + 1, seed), n_neighbours)
+
+    def by_vectors() -> tuple[sparse.csr_matrix, np.ndarray, np.ndarray, sparse.csr_matrix]:
+        topical, vectors = _word_vectors(counts, tfidf, encoded is None, seed)
+        balance = np.ones(len(copies))
+        if encoded is not None:
+            meaning = principal(centred(encoded.vectors), tuning.BLENDED_AXES)
+            balance = _balance(encoded.vectors, meaning, seed)
+            vectors = _blend(vectors, meaning, encoded, balance, n_neighbours, seed)
+        graph = ranked_graph(*nearest_rows(vectors, n_neighbours + 1, seed), n_neighbours)
+        return topical, vectors, balance, graph
+
+    def by_terms() -> sparse.csr_matrix:
+        return ranked_graph(*term_neighbours(tfidf, n_neighbours + 1), n_neighbours)
+
     if encoded is None and (share := tuning.TERM_EDGE_SHARE):
-        by_terms = ranked_graph(*term_neighbours(tfidf, n_neighbours + 1), n_neighbours)
-        graph = (1 - share) * graph + share * by_terms
+        (topical, vectors, balance, graph), term_graph = together(by_vectors, by_terms)
+        graph = (1 - share) * graph + share * term_graph
+    else:
+        topical, vectors, balance, graph = by_vectors()
     if links is not None:
         graph = _with_links(graph, links)
     # A text's copies are its nearest neighbours. A faint loop gives any other row a place to stay.
@@ -65,9 +74,11 @@ def smooth(
     # Among few neighbours a walk soon goes round in circles, so it is shorter and keeps its start.
     reach, start = n_neighbours / tuning.NEIGHBOURS, vectors
     for _ in range(int(np.ceil(n_steps * reach))):
-        vectors = times(steps, vectors) + np.float32(0.5 * (1 - reach)) * start
+        vectors = times(steps, vectors)
+        if reach < 1:
+            vectors += np.float32(0.5 * (1 - reach)) * start
     vectors = principal(centred(vectors, balance), tuning.SMOOTHED_AXES)
-    weights = repeats * balance / balance.mean()
+    weights = copies**tuning.COPIES_POWER * balance / balance.mean()
     return Smoothed(tfidf, topical, graph, steps, vectors, weights, price)
 
 
@@ -77,10 +88,10 @@ def _word_vectors(
     n_rows, short, rows = counts.shape[0], is_short(counts), tfidf
     if n_rows < tuning.FEW_ROWS:
         rows = weighted_rows(counts, np.ones(counts.shape[1]))
-    latent = latent_vectors(rows, short, seed)
     if are_alone and short and n_rows >= tuning.TOPICALITY_FROM:
-        rows = weighted_rows(counts, np.sqrt(_topicality(counts, latent, seed)))
-        latent = latent_vectors(rows, short, seed)
+        rough = latent_vectors(rows, short, seed, tuning.TOPICALITY_AXES)
+        rows = weighted_rows(counts, np.sqrt(_topicality(counts, rough, seed)))
+    latent = latent_vectors(rows, short, seed)
     if n_rows < tuning.LATENT_FROM:
         latent = joined(latent, centred(coordinates(rows)), 1 - n_rows / tuning.LATENT_FROM)
     return rows, latent
@@ -92,8 +103,11 @@ def _topicality(counts: sparse.csr_matrix, latent: np.ndarray, seed: int) -> np.
 
     def divergences(n_groups: int) -> np.ndarray:
         n_groups = min(n_groups, len(latent) // 20)
-        labels = rough_groups(latent, n_groups, seed + n_groups)
-        uses = group_sums(presence, labels, n_groups).toarray()
+        some, others = np.split(latent, [tuning.TOPICALITY_ROWS])
+        labels = rough_groups(some, n_groups, seed + n_groups)
+        centres = unit_rows(group_sums(some, labels, n_groups))
+        labels = np.append(labels, times(others, centres.T).argmax(axis=1))
+        uses = sums_by_column(presence, labels, n_groups).T
         even = (uses.sum(axis=1, keepdims=True) + 1e-9) / uses.sum()
         # One imagined use a group keeps rare terms from looking decisive.
         spread = (uses + n_groups * even) / (uses.sum(axis=0) + n_groups)

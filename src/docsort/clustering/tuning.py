@@ -9,6 +9,7 @@ SAMPLE_ROWS = 40_000  # Enough to hold 40 texts of a theme that is one in a thou
 # Words alone. In a short text IDF lets a rare aside outweigh the common word that names the topic,
 # so short texts weigh a term by how unevenly it is spread over rough groupings of these sizes.
 TOPICALITY_COUNTS = (12, 24, 48)
+TOPICALITY_AXES, TOPICALITY_ROWS = 46, 5000  # All that it takes to place their centres.
 TOPICALITY_FROM = 200  # Rows. Fewer give groupings too rough to learn from.
 # LSA needs words that recur. With fewer rows than this, the terms themselves take its place by
 # degrees.

@@ -5,7 +5,7 @@ A similarity is a weighted mean of two cosines: that of the words, and that of t
 
 import numpy as np
 
-from docsort.similarity.rows import unit_rows
+from docsort.similarity.rows import directions_from, unit_rows
 
 
 def blended(by_words: np.ndarray, by_vectors: np.ndarray, share: float) -> np.ndarray:
@@ -22,4 +22,6 @@ def joined(words: np.ndarray, vectors: np.ndarray | None, share: float) -> np.nd
 
 def centred(vectors: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """Unit rows without what they all have in common."""
-    return unit_rows(vectors - np.average(vectors, 0, weights).astype(np.float32))
+    weights = np.ones(len(vectors)) if weights is None else weights
+    shares = (weights / weights.sum()).astype(np.float32)
+    return directions_from(np.einsum("i,ij->j", shares, vectors), vectors)

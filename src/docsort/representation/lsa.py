@@ -3,11 +3,10 @@
 import numpy as np
 from scipy import sparse
 
-from docsort.similarity.products import BLOCK_ROWS, serial_blas, times
-from docsort.similarity.rows import squared_norms
+from docsort.similarity.products import BLOCK_ROWS, gram_times, serial_blas, times
 from docsort.threads import blocks, thread_map
 
-_POWER_STEPS = 3
+_POWER_STEPS = 4
 
 
 def term_axes(
@@ -18,22 +17,22 @@ def term_axes(
     D is the diagonal of X'X. Plain LSA (hollow = 0) spends an axis on each frequent word, merely
     because it occurs with itself. Found by randomised subspace iteration (Halko et al., 2011).
     """
-    transposed = matrix.T.tocsr()
-    diagonal = (hollow * squared_norms(transposed)).astype(np.float32)[:, None]
+    squares = np.bincount(matrix.indices, np.square(matrix.data), matrix.shape[1])
+    diagonal = (hollow * squares).astype(np.float32)[:, None]
 
     def apply(basis: np.ndarray) -> np.ndarray:
-        product = times(transposed, times(matrix, basis))
+        product = gram_times(matrix, basis)
         product -= diagonal * basis
         return product
 
     # Spare columns absorb the negative eigenvalues that hollowing makes.
-    width = -(-(n_axes + n_axes // 4 + 8) // 16) * 16
+    width = -(-(n_axes + n_axes // 5 + 8) // 32) * 32
     random = np.random.default_rng(seed)
     with serial_blas():
         if matrix.shape[1] <= 2 * width:
             basis = np.eye(matrix.shape[1], dtype=np.float32)
         else:
-            basis = times(transposed, random.standard_normal((matrix.shape[0], width), np.float32))
+            basis = random.random((matrix.shape[1], width), np.float32) - np.float32(0.5)
             for _ in range(_POWER_STEPS):
                 basis = _orthonormal(apply(basis))
         values, turns = np.linalg.eigh(_inner_products(basis, apply(basis)))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.special import erf, expit
+import scipy
 
 from docsort.representation.tensor_file import as_float32, map_tensors
 
@@ -35,8 +35,8 @@ ACTIVATIONS: dict[str, Step] = {
     "Identity": lambda rows: rows,
     "Tanh": np.tanh,
     "ReLU": lambda rows: np.maximum(rows, 0),
-    "GELU": lambda rows: rows * (1 + erf(rows / 2**0.5)) / 2,
-    "Sigmoid": expit,
+    "GELU": lambda rows: rows * (1 + scipy.special.erf(rows / 2**0.5)) / 2,
+    "Sigmoid": lambda rows: scipy.special.expit(rows),
 }
 
 

@@ -1,7 +1,7 @@
 """Predict the vectors of the texts that the transformer did not read from those that it did."""
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from docsort.similarity.products import serial_blas, times
 
@@ -15,6 +15,8 @@ def predicted_vectors(
 
     The kernel is the sum of the cosines of the centred `token_means` and of the `words`.
     """
+    from scipy import linalg
+
     mean = vectors.mean(axis=0)
     known_means, known_words = token_means[read], words[read]
     with serial_blas():

@@ -32,7 +32,9 @@ def weighted_rows(
     return weigh(counts, weights.astype(np.float32), counts.shape[1], TextSettings())
 
 
-def latent_vectors(rows: sparse.csr_matrix, short: bool, seed: int) -> np.ndarray:
+def latent_vectors(
+    rows: sparse.csr_matrix, short: bool, seed: int, most_axes: int = _MOST_AXES
+) -> np.ndarray:
     """Unit LSA vectors of weighted `rows`, without the direction that all documents share."""
     n_rows, frequencies = rows.shape[0], document_frequencies(rows)
     commonest = np.argsort(-frequencies, kind="stable")[:_MOST_TERMS]
@@ -43,15 +45,16 @@ def latent_vectors(rows: sparse.csr_matrix, short: bool, seed: int) -> np.ndarra
         masses = np.bincount(rows.indices, rows.data, rows.shape[1])
         damping = 0.15 + 0.2 * min(1, n_rows / LARGE_CORPUS)
         rows.data *= ((masses + masses.mean()) ** -damping).astype(np.float32)[rows.indices]
-    n_axes = min(_MOST_AXES, 2 + int(2 * n_rows**0.5))
+    n_axes = min(most_axes, 2 + int(2 * n_rows**0.5))
     axes, values = term_axes(rows, n_axes, 0.9 if short else 0.0, seed)
     if not len(values):
         return np.zeros((n_rows, 1), np.float32)
-    vectors = times(rows, axes if short else axes * values**0.4)
+    axes = axes if short else axes * values**0.4
     if len(values) > 1:
-        common = unit_rows(unit_rows(vectors).mean(axis=0, keepdims=True))
-        vectors -= times(vectors, common.T) * common
-    return unit_rows(vectors)
+        some = unit_rows(times(rows[:LARGE_CORPUS], axes))
+        common = unit_rows(some.mean(axis=0, keepdims=True))
+        axes = axes - times(axes, common.T) * common
+    return unit_rows(times(rows, axes))
 
 
 def encoder_share(counts: sparse.csr_matrix) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from docsort.kernels import kernel
+from docsort.simd import VECTOR_WIDTH, above, load, trailing_zeros
 from docsort.similarity.products import group_sums, serial_blas, times
 from docsort.similarity.rows import rows_by_group, unit_rows
 from docsort.threads import blocks, thread_map
@@ -13,6 +14,7 @@ from docsort.threads import blocks, thread_map
 EXACT_ROWS = 4000
 _PROBES = 6
 _QUERIES_PER_BLOCK = 2048
+_ONE = np.uint64(1)
 
 
 @kernel
@@ -24,20 +26,26 @@ def _keep_best(
     best: np.ndarray,
 ) -> None:
     """Insert candidates[j], by scores[i, j], in the sorted list of queries[i]. Ties stay put."""
-    last = best.shape[1] - 1
+    last, width = best.shape[1] - 1, len(candidates)
     for row in range(len(queries)):
-        query = queries[row]
+        query = np.uint64(queries[row])
         worst = best[query, last]
-        for column in range(np.uint64(len(candidates))):
-            score = scores[row, column]
-            if score > worst:
-                place = last
-                while place > 0 and score > best[query, place - 1]:
-                    best[query, place] = best[query, place - 1]
-                    best_ids[query, place] = best_ids[query, place - 1]
-                    place -= 1
-                best[query, place], best_ids[query, place] = score, candidates[column]
-                worst = best[query, last]
+        for first in range(0, width, VECTOR_WIDTH):
+            better = (1 << min(width - first, VECTOR_WIDTH)) - 1
+            if first + VECTOR_WIDTH <= width:
+                better = above(load(scores, row, first), worst)
+            while better:
+                column = np.uint64(first + trailing_zeros(better))
+                better &= better - 1
+                score = scores[row, column]
+                if score > worst:
+                    place = np.uint64(last)
+                    while place > 0 and score > best[query, place - _ONE]:
+                        best[query, place] = best[query, place - _ONE]
+                        best_ids[query, place] = best_ids[query, place - _ONE]
+                        place -= _ONE
+                    best[query, place], best_ids[query, place] = score, candidates[column]
+                    worst = best[query, last]
 
 
 def _best_columns(scores: np.ndarray, count: int) -> np.ndarray:
@@ -73,20 +81,22 @@ def nearest_rows(vectors: np.ndarray, count: int, seed: int = 0) -> tuple[np.nda
         probes = _nearest_cells(vectors, seed)
         n_cells = int(probes.max()) + 1
         members = rows_by_group(probes[:, 0], n_cells)
-        contents = [vectors[rows] for rows in members]
+        contents = thread_map(lambda rows: vectors[rows], members)
         # Rows of one cell probe much the same cells, which makes for few, large products.
         order = np.concatenate(members)
 
         def search(part: slice) -> None:
             queries = order[part]
-            for cell, places in enumerate(rows_by_group(probes[queries].ravel(), n_cells)):
-                if len(places):
-                    asking = queries[places // probes.shape[1]]
-                    _keep_best(
-                        vectors[asking] @ contents[cell].T, asking, members[cell], ids, cosines
-                    )
+            # After its own cell, few of a row's other candidates are good enough to insert.
+            for cells in (probes[queries, :1], probes[queries, 1:]):
+                for cell, places in enumerate(rows_by_group(cells.ravel(), n_cells)):
+                    if len(places):
+                        asking = queries[places // cells.shape[1]]
+                        scores = vectors[asking] @ contents[cell].T
+                        _keep_best(scores, asking, members[cell], ids, cosines)
 
-        thread_map(search, blocks(len(vectors), _QUERIES_PER_BLOCK // 2))
+        n_parts = max(len(vectors) // (2 * _QUERIES_PER_BLOCK), 4)
+        thread_map(search, blocks(len(vectors), max(-(-len(vectors) // n_parts), 256)))
     return ids, cosines
 
 

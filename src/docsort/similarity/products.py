@@ -1,5 +1,6 @@
 """Matrix products whose every bit is the same on any number of threads."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,26 +11,32 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
-from docsort.kernels import vector_kernel
+from docsort.kernels import kernel
+from docsort.simd import VECTOR_WIDTH, add_scaled, load, store, zeros
 from docsort.similarity.rows import Rows, rows_of
 from docsort.threads import blocks, thread_map
 
 BLOCK_ROWS = 4096
-_U1, _U2, _U3, _U4 = (np.uint64(number) for number in (1, 2, 3, 4))
+_PANEL = 4 * VECTOR_WIDTH  # Columns whose sums stay in registers.
+
+
+@cache
+def _blas_libraries(with_scipy: bool) -> ThreadpoolController:
+    """Looking takes 10 ms, so it is done again only once SciPy has brought its own."""
+    return ThreadpoolController().select(user_api="blas")
 
 
 class _SerialBlas:
     """BLAS has one thread setting for the process, so concurrent callers share one limit."""
 
     def __init__(self) -> None:
-        self._controller = ThreadpoolController().select(user_api="blas")
         self._lock = threading.Lock()
         self._users = 0
 
     def enter(self) -> None:
         with self._lock:
             if not self._users:
-                self._limit = self._controller.limit(limits=1)
+                self._limit = _blas_libraries("scipy.linalg" in sys.modules).limit(limits=1)
             self._users += 1
 
     def leave(self) -> None:
@@ -39,50 +46,102 @@ class _SerialBlas:
                 self._limit.restore_original_limits()
 
 
-_shared_limit = cache(_SerialBlas)
+_shared_limit = _SerialBlas()
 
 
 @contextmanager
 def serial_blas() -> Iterator[None]:
     """Keep BLAS on one thread: how it splits work changes its rounding."""
-    limit = _shared_limit()
-    limit.enter()
+    _shared_limit.enter()
     try:
         yield
     finally:
-        limit.leave()
+        _shared_limit.leave()
 
 
-@vector_kernel
+@kernel
 def _sparse_times(rows: Rows, first: int, dense: np.ndarray, out: np.ndarray) -> None:
-    """out += rows[first : first + len(out)] @ dense, four entries at a time to overlap loads."""
-    width = np.uint64(dense.shape[1])
-    for row in range(np.uint64(len(out))):
-        entry = np.uint64(rows.indptr[np.uint64(first) + row])
-        end = np.uint64(rows.indptr[np.uint64(first) + row + _U1])
-        while entry + _U4 <= end:
-            a, b = rows.indices[entry], rows.indices[entry + _U1]
-            c, d = rows.indices[entry + _U2], rows.indices[entry + _U3]
-            at_a, at_b = rows.data[entry], rows.data[entry + _U1]
-            at_c, at_d = rows.data[entry + _U2], rows.data[entry + _U3]
-            for column in range(width):
-                out[row, column] += (at_a * dense[a, column] + at_b * dense[b, column]) + (
-                    at_c * dense[c, column] + at_d * dense[d, column]
-                )
-            entry += _U4
-        for last in range(entry, end):
-            a, at_a = rows.indices[last], rows.data[last]
-            for column in range(width):
-                out[row, column] += at_a * dense[a, column]
+    """out = rows[first : first + len(out)] @ dense. The last vectors of a row may overlap."""
+    indptr, indices, data = rows
+    width, last = dense.shape[1], dense.shape[1] - VECTOR_WIDTH
+    for row in range(len(out)):
+        start, stop = indptr[np.uint64(first + row)], indptr[np.uint64(first + row + 1)]
+        for at_a in range(0, width, _PANEL):
+            a = b = c = d = zeros()
+            if width - at_a <= VECTOR_WIDTH:
+                for entry in range(start, stop):
+                    a = add_scaled(a, data[entry], load(dense, indices[entry], last))
+                store(out, row, last, a)
+                continue
+            at_b, at_c = min(at_a + VECTOR_WIDTH, last), min(at_a + 2 * VECTOR_WIDTH, last)
+            at_d = min(at_a + 3 * VECTOR_WIDTH, last)
+            for entry in range(start, stop):
+                term, value = indices[entry], data[entry]
+                a = add_scaled(a, value, load(dense, term, at_a))
+                b = add_scaled(b, value, load(dense, term, at_b))
+                c = add_scaled(c, value, load(dense, term, at_c))
+                d = add_scaled(d, value, load(dense, term, at_d))
+            store(out, row, at_a, a)
+            store(out, row, at_b, b)
+            store(out, row, at_c, c)
+            store(out, row, at_d, d)
 
 
-def block_times(matrix: Rows | np.ndarray, block: slice, dense: np.ndarray) -> np.ndarray:
-    """`matrix[block] @ dense` on this thread. `dense` is C-ordered float32."""
-    if not isinstance(matrix, Rows):
-        return matrix[block] @ dense
-    out = np.zeros((block.stop - block.start, dense.shape[1]), np.float32)
-    _sparse_times(matrix, block.start, dense, out)
-    return out
+@kernel
+def _gram_times(rows: Rows, panel: np.ndarray, out: np.ndarray) -> None:
+    """out += rows' @ (rows @ panel), for a panel of _PANEL columns."""
+    indptr, indices, data = rows
+    at_b, at_c, at_d = VECTOR_WIDTH, 2 * VECTOR_WIDTH, 3 * VECTOR_WIDTH
+    for row in range(len(indptr) - 1):
+        a = b = c = d = zeros()
+        for entry in range(indptr[row], indptr[row + 1]):
+            term, value = indices[entry], data[entry]
+            a = add_scaled(a, value, load(panel, term, 0))
+            b = add_scaled(b, value, load(panel, term, at_b))
+            c = add_scaled(c, value, load(panel, term, at_c))
+            d = add_scaled(d, value, load(panel, term, at_d))
+        for entry in range(indptr[row], indptr[row + 1]):
+            term, value = indices[entry], data[entry]
+            store(out, term, 0, add_scaled(load(out, term, 0), value, a))
+            store(out, term, at_b, add_scaled(load(out, term, at_b), value, b))
+            store(out, term, at_c, add_scaled(load(out, term, at_c), value, c))
+            store(out, term, at_d, add_scaled(load(out, term, at_d), value, d))
+
+
+@kernel
+def _add_by_group(rows: Rows, labels: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
+    for row in range(len(labels)):
+        if labels[row] >= 0:
+            group, weight = np.uint64(labels[row]), weights[row]
+            for entry in range(rows.indptr[row], rows.indptr[row + 1]):
+                sums[rows.indices[entry], group] += weight * rows.data[entry]
+
+
+def padded(dense: np.ndarray, multiple: int = VECTOR_WIDTH) -> np.ndarray:
+    """A C-ordered float32 copy, with columns of zeros up to a `multiple`."""
+    wide = np.zeros((len(dense), -(-dense.shape[1] // multiple) * multiple), np.float32)
+    wide[:, : dense.shape[1]] = dense
+    return wide
+
+
+def right_operand(dense: np.ndarray) -> np.ndarray:
+    """A dense matrix as `block_times` takes it. A very narrow one gains columns of zeros."""
+    if dense.shape[1] < VECTOR_WIDTH:
+        return padded(dense)
+    return np.require(dense, np.float32, ["C", "W"])
+
+
+def block_times(
+    matrix: Rows | np.ndarray, block: slice, dense: np.ndarray, out: np.ndarray | None = None
+) -> np.ndarray:
+    """`matrix[block] @ dense` on this thread, for an `operand` and a `right_operand`."""
+    if 0 < dense.shape[1] < VECTOR_WIDTH:
+        raise ValueError("The right operand is narrower than a vector.")
+    out = np.empty((block.stop - block.start, dense.shape[1]), np.float32) if out is None else out
+    if isinstance(matrix, Rows):
+        _sparse_times(matrix, block.start, dense, out)
+        return out
+    return np.matmul(matrix[block], dense, out=out)
 
 
 def operand(matrix: Any) -> Rows | np.ndarray:
@@ -94,15 +153,39 @@ def times(matrix: Any, dense: np.ndarray) -> np.ndarray:
     """`matrix @ dense` as float32, on threads."""
     if matrix.shape[1] != len(dense):
         raise ValueError(f"Cannot multiply shapes {matrix.shape} and {dense.shape}.")
-    left, right = operand(matrix), np.require(dense, np.float32, ["C", "W"])
-    out = np.empty((matrix.shape[0], dense.shape[1]), np.float32)
-
-    def fill(block: slice) -> None:
-        out[block] = block_times(left, block, right)
-
+    left, right = operand(matrix), right_operand(dense)
+    out = np.empty((matrix.shape[0], right.shape[1]), np.float32)
     with serial_blas():
-        thread_map(fill, blocks(len(out), BLOCK_ROWS))
+        parts = blocks(len(out), BLOCK_ROWS)
+        thread_map(lambda block: block_times(left, block, right, out[block]), parts)
+    return np.ascontiguousarray(out[:, : dense.shape[1]])
+
+
+def gram_times(matrix: sparse.csr_matrix, dense: np.ndarray) -> np.ndarray:
+    """`matrix.T @ matrix @ dense` as float32, without the large product in between."""
+    if matrix.shape[1] != len(dense):
+        raise ValueError(f"Cannot multiply shapes {matrix.shape} and {dense.shape}.")
+    rows, out = rows_of(matrix), np.empty(dense.shape, np.float32)
+
+    def fill(columns: slice) -> None:
+        product = np.zeros((len(dense), _PANEL), np.float32)
+        _gram_times(rows, padded(dense[:, columns], _PANEL), product)
+        out[:, columns] = product[:, : columns.stop - columns.start]
+
+    thread_map(fill, blocks(dense.shape[1], _PANEL))
     return out
+
+
+def sums_by_column(
+    matrix: Any, labels: np.ndarray, n_groups: int, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """`group_sums` as a dense array of (columns, groups), in the weights' type or float32."""
+    if not sparse.issparse(matrix):
+        return group_sums(matrix, labels, n_groups, weights).T.copy()
+    weights = np.ones(len(labels), np.float32) if weights is None else weights
+    sums = np.zeros((matrix.shape[1], n_groups), weights.dtype)
+    _add_by_group(rows_of(matrix), labels.astype(np.int64, copy=False), weights, sums)
+    return sums
 
 
 def group_sums(

@@ -1,12 +1,13 @@
 """Matrices in the one shape that kernels take, and an order of rows set by their content."""
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from docsort.errors import DocsortError
-from docsort.kernels import kernel
+from docsort.kernels import kernel, vector_kernel
 
 
 class Rows(NamedTuple):
@@ -42,6 +43,24 @@ def _sum_squares(rows: Rows, sums: np.ndarray) -> None:
         sums[row] = total
 
 
+@vector_kernel
+def _normalise(vectors: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None:
+    for row in range(np.uint64(len(vectors))):
+        total = 0.0
+        for axis in range(np.uint64(len(centre))):
+            total += np.float64(vectors[row, axis] - centre[axis]) ** 2
+        scale = np.float32(1 / np.sqrt(total) if total > 0 else 0)
+        for axis in range(np.uint64(len(centre))):
+            out[row, axis] = (vectors[row, axis] - centre[axis]) * scale
+
+
+def directions_from(centre: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """`unit_rows(vectors - centre)` in one pass."""
+    out = np.empty(vectors.shape, np.float32)
+    _normalise(np.require(vectors, np.float32, ["C", "W"]), centre.astype(np.float32), out)
+    return out
+
+
 def squared_norms(matrix: Any) -> np.ndarray:
     """Each row's squared length, as float64."""
     if not sparse.issparse(matrix):
@@ -53,10 +72,10 @@ def squared_norms(matrix: Any) -> np.ndarray:
 
 def unit_rows(matrix: Any) -> Any:
     """A float32 copy, sparse or dense as given, with rows of length 1. Zero rows stay zero."""
+    if not sparse.issparse(matrix):
+        return directions_from(np.zeros(matrix.shape[1]), matrix)
     norms = np.sqrt(squared_norms(matrix))
     scales = np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0).astype(np.float32)
-    if not sparse.issparse(matrix):
-        return np.asarray(matrix, dtype=np.float32, order="C") * scales[:, None]
     csr = as_csr(matrix)
     data = csr.data * np.repeat(scales, np.diff(csr.indptr))
     return sparse.csr_matrix((data, csr.indices.copy(), csr.indptr.copy()), shape=csr.shape)
@@ -98,16 +117,28 @@ class DistinctRows(NamedTuple):
 
 def distinct_rows(matrix: Any) -> DistinctRows:
     """Collapse equal rows, and order the rest by fingerprint."""
-    _, first, inverse, copies = np.unique(
-        fingerprints(matrix), return_index=True, return_inverse=True, return_counts=True
-    )
-    return DistinctRows(first, inverse, copies)
+    return distinct_keys(fingerprints(matrix))
+
+
+def distinct_keys(keys: np.ndarray) -> DistinctRows:
+    """`np.unique` for 16-byte hashes. Their first halves nearly always settle the order."""
+    high, low = np.ascontiguousarray(keys).view(">u8").astype(np.uint64).reshape(-1, 2).T
+    order = np.argsort(high)
+    is_new = np.ones(len(keys), bool)
+    is_new[1:] = np.diff(high[order]) != 0
+    if (np.diff(low[order]) != 0)[~is_new[1:]].any():
+        return DistinctRows(*np.unique(keys, True, True, True)[1:])
+    starts, inverse = np.flatnonzero(is_new), np.empty(len(keys), np.int64)
+    inverse[order] = is_new.cumsum() - 1
+    return DistinctRows(np.minimum.reduceat(order, starts), inverse, np.bincount(inverse))
 
 
 def rows_by_group(labels: np.ndarray, n_groups: int = 0) -> list[np.ndarray]:
     """The rows of each group in order, for at least `n_groups`. Rows labelled -1 are left out."""
     sizes = np.bincount(labels + 1, minlength=n_groups + 1)
-    return np.split(np.argsort(labels, kind="stable"), sizes.cumsum()[:-1])[1:]
+    # NumPy sorts 16-bit numbers by radix, in a fifth of the time.
+    order = np.argsort(labels.astype(np.int16) if len(sizes) < 2**15 else labels, kind="stable")
+    return [order[start:stop] for start, stop in pairwise(sizes.cumsum().tolist())]
 
 
 def parents_of(labels: np.ndarray, broader: np.ndarray) -> np.ndarray:

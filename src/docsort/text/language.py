@@ -1,6 +1,5 @@
 """Name, and detect, the languages of a corpus."""
 
-import heapq
 import re
 import zlib
 from collections import Counter
@@ -120,8 +119,10 @@ def main_language(found: Iterable[str]) -> str:
 
 
 def _sample(texts: Sequence[str]) -> list[str]:
-    middles = set(map(_middle, texts))
-    chosen = heapq.nsmallest(_SAMPLE_TEXTS, zip(map(zlib.crc32, middles), middles, strict=True))
+    middles = list(set(map(_middle, map(str.strip, texts))))
+    lots = np.fromiter(map(zlib.crc32, middles), np.int64, len(middles))
+    (lowest,) = np.nonzero(lots <= np.sort(lots)[:_SAMPLE_TEXTS].max(initial=0))
+    chosen = sorted((lots[at], middles[at]) for at in lowest.tolist())[:_SAMPLE_TEXTS]
     # The detector learnt from ordinary prose, and misreads capitals.
     prose = (_NOT_PROSE.sub(" ", middle.decode()).lower() for _, middle in chosen)
     return [text for text in prose if any(map(str.isalpha, text))]
@@ -129,9 +130,10 @@ def _sample(texts: Sequence[str]) -> list[str]:
 
 def _middle(text: str) -> bytes:
     """Greetings, headers and signatures sit at the ends."""
-    text = text.strip()
-    start = max(0, (len(text) - _SAMPLE_CHARACTERS) // 2)
-    return text[start : start + _SAMPLE_CHARACTERS].encode("utf-8", "replace")
+    if len(text) > _SAMPLE_CHARACTERS:
+        start = (len(text) - _SAMPLE_CHARACTERS) // 2
+        text = text[start : start + _SAMPLE_CHARACTERS]
+    return text.encode("utf-8", "replace")
 
 
 def _guess(text: str) -> Counter[str]:

@@ -1,15 +1,12 @@
 """Give each distinct byte string a number, exactly: equal hashes are never taken on trust."""
 
 import secrets
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import extending, types
 
 from docsort.kernels import kernel
+from docsort.simd import prefetch
 
-intrinsic: Any = extending.intrinsic  # Its declared type counts the first, hidden argument.
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _ALL_BITS = np.uint64(2**64 - 1)
 _U0, _U1, _U2, _U3, _U4, _U7, _U8, _U32, _U63 = map(np.uint64, (0, 1, 2, 3, 4, 7, 8, 32, 63))
@@ -24,21 +21,6 @@ def as_pieces(text: bytes) -> np.ndarray:
     pieces = np.zeros(len(text) // 8 + _SPARE_PIECES, np.uint64)
     pieces.data.cast("B")[: len(text)] = text
     return pieces
-
-
-@intrinsic
-def _prefetch(typing_context: Any, address: Any) -> Any:
-    """Ask the processor to start loading an address into its cache."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, integer = ir.IntType(8).as_pointer(), ir.IntType(32)
-        shape = ir.FunctionType(ir.VoidType(), [pointer, integer, integer, integer])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], shape)
-        for_reading, keep_close, is_data = integer(0), integer(3), integer(1)
-        target = builder.inttoptr(arguments[0], pointer)
-        builder.call(function, [target, for_reading, keep_close, is_data])
-
-    return types.void(types.uint64), generate
 
 
 @kernel
@@ -83,7 +65,7 @@ def _intern(
                 if left <= _U8:
                     break
             homes[step] = ((digest ^ digest >> _U32) * _MIX) >> _U32 & mask
-            _prefetch(table + (homes[step] << _U4))
+            prefetch(table + (homes[step] << _U4))
         for step in range(size):
             token, slot = np.uint64(block) + step, homes[step]
             start = np.uint64(bounds[token, 0])

@@ -8,6 +8,8 @@ import numpy as np
 from docsort.text.series import as_series
 
 _LONGEST = 200  # Bytes.
+_MARK = r"[\s\p{P}<>=~|^]"
+_GAP = rf" ?[{_MARK}--[ ]]{_MARK}*|  {_MARK}*"  # A lone space needs no replacing.
 
 # Patterns for text in lower case, without accents or apostrophes, and with one space between words.
 _ISSUE = (
@@ -95,7 +97,7 @@ def is_non_answer(texts: list[str]) -> np.ndarray:
         .str.normalize("NFKD")
         .str.to_lowercase()
         .str.replace_all("['’`\u0300-\u036f\u0653-\u0655]", "")
-        .str.replace_all(r"[\s\p{P}<>=~|^]+", " ")
+        .str.replace_all(_GAP, " ")
         .str.strip_chars()
     )
     found = np.zeros(len(texts), bool)
@@ -105,6 +107,5 @@ def is_non_answer(texts: list[str]) -> np.ndarray:
 
 @cache
 def _pattern() -> str:
-
     phrases = normalize("NFKD", "|".join(_PHRASES.values()))
     return f"^(?:x* |(?:(?:{_FILLERS}) )*(?:{phrases}) (?:(?:{phrases}|{_FILLERS}) )*)$"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from docsort.similarity.rows import rows_by_group
 from docsort.themes.fit import Fit
 from docsort.themes.groups import NO_GROUP, Cluster
 from docsort.themes.model import ClusterModel, Placement
+from docsort.threads import together
 
 NON_ANSWERS = "No answer"
 _TEXTS_FOR_NAMER = 8
@@ -69,7 +71,10 @@ def named_clusters(
     row_groups = fit.by_row(np.where(is_described[placed.groups], NO_GROUP, placed.groups))
     present = np.unique(row_groups[row_groups >= 0])
     labels = np.where(row_groups < 0, NO_GROUP, np.searchsorted(present, row_groups))
-    found = fit.sample.namer.name(labels, None if parents is None else parents[present], taken)
+    siblings, namer = None if parents is None else parents[present], fit.sample.namer
+    found, clear = together(
+        partial(namer.name, labels, siblings, taken), partial(_clarities, fit, model, row_groups)
+    )
     names = dict(zip(present.tolist(), found, strict=True))
     asked = [place for place in names if not model.groups[place].name]
     if fit.namer is not None and asked:
@@ -78,9 +83,6 @@ def named_clusters(
         names.update(zip(asked, answers, strict=True))
 
     used = {name_key(name) for name in [*taken, *(name.label for name in names.values())]}
-    clear: list[float | None] = [None] * len(model.groups)
-    if len(present):
-        clear = clarities(fit.sample.features, row_groups, model.centroids, fit.sample.signal)
     clusters = []
     for place, (group, rows) in enumerate(zip(model.groups, members, strict=True)):
         if (name := names.get(place)) is None and group.name:
@@ -99,6 +101,12 @@ def named_clusters(
             Cluster(group.id, label, name.terms, rows, None, terms, clarity=clear[place])
         )
     return clusters
+
+
+def _clarities(fit: Fit, model: ClusterModel, row_groups: np.ndarray) -> list[float | None]:
+    if (row_groups < 0).all():
+        return [None] * len(model.groups)
+    return clarities(fit.sample.features, row_groups, model.centroids, fit.sample.signal)
 
 
 def _non_answers_name(fit: Fit, members: np.ndarray) -> str:

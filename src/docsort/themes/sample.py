@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ from docsort.representation.meaning import (
     read_within_budget,
 )
 from docsort.representation.representation import Features, Representation, reweigh, says_nothing
-from docsort.similarity.rows import fingerprints
+from docsort.similarity.rows import distinct_keys, fingerprints
 from docsort.text.boilerplate import Boilerplate
 from docsort.text.counting import document_frequencies, keep_columns
 from docsort.text.folding import fold
@@ -34,6 +34,7 @@ from docsort.text.settings import TextSettings
 from docsort.text.space import TermSpace, fit_space, settle_language, terms_to_keep
 from docsort.text.terms import terms_of
 from docsort.text.tokenizer import tokenize
+from docsort.threads import together
 
 MOST_TERMS = 200_000
 _WORD = re.compile(r"[^\W_]")
@@ -146,10 +147,12 @@ def fit_sample(documents: Documents, reading: Reading) -> Sample:
                 "boilerplate are set aside. To group by those, use --keep-boilerplate."
             )
         text_of = cleaned_of[text_of]
-    non_answers = says_nothing(texts)
+    non_answers, settings = together(
+        partial(says_nothing, texts), partial(settle_language, texts, reading.settings)
+    )
     # Where nobody says more, these are the answers.
     non_answers &= (finds_non_answers := any(compress(texts, ~non_answers)))
-    space, counts = _fit_terms(texts, np.bincount(text_of) * ~non_answers, reading.settings)
+    space, counts = _fit_terms(texts, np.bincount(text_of) * ~non_answers, settings)
     n_words = _row_sums(counts)
     n_texts = reading.n_texts or len(texts)
     limits = replace(space.settings, min_df=1 + (n_texts >= _PRUNED_FROM), max_features=MOST_TERMS)
@@ -180,7 +183,7 @@ def apply_sample(documents: Documents, representation: Representation) -> Sample
 
 def _distinct(texts: list[str]) -> tuple[list[str], np.ndarray]:
     """Sorted, so that the same text stands for its near-copies whatever the input order."""
-    distinct = sorted(set(texts))
+    distinct = sorted(dict.fromkeys(texts))  # Unlike a set, it keeps what order there is.
     numbers = dict(zip(distinct, range(len(distinct)), strict=True))
     return distinct, np.fromiter(map(numbers.__getitem__, texts), np.int64, len(texts))
 
@@ -200,7 +203,7 @@ def _with_rows(
     chosen = np.flatnonzero(usable & ~distinct.is_non_answer)
     # A row's commonest text stands for it, so that names get the usual spelling.
     chosen = chosen[np.argsort(-np.bincount(text_of)[chosen], kind="stable")]
-    _, first, inverse = np.unique(keys[chosen], return_index=True, return_inverse=True)
+    first, inverse, _ = distinct_keys(keys[chosen])
     row_of = np.full(len(keys), -1)
     row_of[chosen] = inverse
     encoded = None if meaning.encoded is None else meaning.encoded.merged(row_of, len(first))
@@ -220,7 +223,6 @@ def _fit_terms(
     texts: list[str], copies: np.ndarray, settings: TextSettings
 ) -> tuple[TermSpace, sparse.csr_matrix]:
     """An answer that many give, such as "both", is a theme even if its words are stop words."""
-    settings = settle_language(texts, settings)
     common = list(compress(texts, copies >= max(_COMMON_COPIES, copies.sum() // 100)))
     tokens = tokenize(common)
     is_stopped = np.array([not term for term in terms_of(tokens.forms, settings)], bool)

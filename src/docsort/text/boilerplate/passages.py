@@ -56,15 +56,15 @@ def find_passages(texts: pl.Series, hashes: np.ndarray | None = None) -> tuple[b
     wanted = np.full(_FILTER_SIZE, hashes is None)
     if hashes is not None:
         wanted[hashes % _FILTER_SIZE] = True
-    room = len(joined) // (4 if hashes is None else 64) + 1
+    room = len(joined) // (4 if hashes is None else 64) + 2
     while True:
-        rows = np.empty((room, len(Passages._fields)), np.int64)
+        rows = np.empty((len(Passages._fields), room), np.int64).T  # Each field in one piece.
         count = _scan(np.frombuffer(joined, np.uint8), ends, _LETTERS, wanted, rows)
         if count <= room:
             break
         room = count
-    rows = rows[:count]
-    return joined, Passages(*(rows if hashes is None else rows[np.isin(rows[:, 0], hashes)]).T)
+    fields = rows[:count].T
+    return joined, Passages(*(fields if hashes is None else fields[:, np.isin(fields[0], hashes)]))
 
 
 def strip_passages(texts: pl.Series, hashes: np.ndarray) -> pl.Series:

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -136,11 +137,19 @@ class _Judge:
         np.minimum.at(self.first_own, found.text[own], own)
         np.maximum.at(self.last_own, found.text[own], own)
         self.is_lower = found.is_capital == 0
-        self.vectors = _unit_vectors(found.text[is_own], self.columns[is_own], len(copies))
-        self.total = np.asarray(self.vectors.sum(axis=0)).ravel()
-        some = self.vectors[:: len(copies) // 200 + 1]
+
+    @cached_property
+    def _topics(self) -> tuple[sparse.csr_matrix, np.ndarray, float]:
+        """Each text's own words as a unit vector, their sum, and the deviation of their cosines."""
+        is_own = self.spread == 1
+        vectors = _unit_vectors(self.found.text[is_own], self.columns[is_own], len(self.copies))
+        some = vectors[:: len(self.copies) // 200 + 1]
         cosines = (some @ some.T).toarray()[np.triu_indices(some.shape[0], 1)]
-        self.deviation = cosines.std() if len(cosines) else 0.0
+        return (
+            vectors,
+            np.asarray(vectors.sum(axis=0)).ravel(),
+            cosines.std() if len(cosines) else 0,
+        )
 
     def is_boilerplate(self, rows: np.ndarray) -> bool:
         """`rows` are the occurrences of one passage."""
@@ -204,12 +213,13 @@ class _Judge:
         n_texts, n_others = len(texts), len(self.copies) - len(texts)
         if n_others < _FEWEST_TEXTS:
             return False
-        vectors = self.vectors[texts]
-        summed = np.bincount(vectors.indices, vectors.data, len(self.total))
+        every_vector, total, deviation = self._topics
+        vectors = every_vector[texts]
+        summed = np.bincount(vectors.indices, vectors.data, len(total))
         n_pairs = n_texts * (n_texts - 1) / 2
         within = (summed @ summed - vectors.data @ vectors.data) / 2 / n_pairs
-        between = summed @ (self.total - summed) / n_texts / n_others
-        error = self.deviation / np.sqrt(n_pairs)
+        between = summed @ (total - summed) / n_texts / n_others
+        error = deviation / np.sqrt(n_pairs)
         return bool(within > max(_TOPIC_RATIO * between, between + _TOPIC_ERRORS * error, 1e-9))
 
 
