@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from docsort.kernels import kernel
-from docsort.simd import VECTOR_WIDTH, add_scaled, load, multiply, store
+from docsort.simd import VECTOR_WIDTH, add_scaled, load, multiply, prefetch, store
 from docsort.similarity.rows import Rows
 
 MAX_PASSES = 200
@@ -45,6 +45,16 @@ def _resume(rows: Rows, moved: np.ndarray, table: np.ndarray, sizes: np.ndarray)
 
 
 @kernel
+def _prefetch_row(rows: Rows, row: np.int64, state: _State) -> None:
+    """Rows come in random order, and waiting for each would take most of the time."""
+    for entry in range(np.int64(rows.indptr[row]), rows.indptr[row + 1] + 15, _CACHE_LINE // 4):
+        prefetch(np.uint64(rows.indices.ctypes.data) + np.uint64(4 * entry))
+        prefetch(np.uint64(rows.data.ctypes.data) + np.uint64(4 * entry))
+    for numbers in (state.signs, state.slack, state.duals):
+        prefetch(np.uint64(numbers.ctypes.data) + np.uint64(4 * VECTOR_WIDTH * row))
+
+
+@kernel
 def _sweep(rows: Rows, order: np.ndarray, state: _State, margin: float, errors: np.ndarray) -> int:
     """Solve for each row's dual variables in turn.
 
@@ -55,7 +65,11 @@ def _sweep(rows: Rows, order: np.ndarray, state: _State, margin: float, errors: 
     intercept, kept = len(table) - 2, 0
     for position in range(len(order)):
         row = order[position]
+        _prefetch_row(rows, order[min(position + 2, len(order) - 1)], state)
         start, stop = rows.indptr[row], rows.indptr[row + 1]
+        following = order[min(position + 1, len(order) - 1)]
+        for entry in range(rows.indptr[following], rows.indptr[following + 1]):
+            prefetch(np.uint64(table.ctypes.data) + np.uint64(_CACHE_LINE) * rows.indices[entry])
         scores, curvatures = load(table, intercept, 0), load(table, intercept + 1, 0)
         for entry in range(start, stop):
             at, value = 2 * np.int64(rows.indices[entry]), rows.data[entry]

@@ -13,7 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from docsort.kernels import kernel
+from docsort.simd import VECTOR_WIDTH, above, add_scaled, load, prefetch, trailing_zeros
 from docsort.threads import blocks
+
+_AHEAD = 24  # Rows.
 
 
 class Rule(IntEnum):
@@ -27,9 +30,10 @@ class Rule(IntEnum):
 
 
 class _State(NamedTuple):
-    triangle: np.ndarray
+    cells: np.ndarray  # one row: the triangle
     weights: np.ndarray  # group sizes; -1 once merged away
     alive: np.ndarray  # the remaining groups, ascending
+    gone: np.ndarray  # one row: 0 for each remaining group, and otherwise -inf
     nearest: np.ndarray  # for each row, the column that its bound came from
     bounds: np.ndarray
     winners: np.ndarray  # a tournament tree over the bounds: winners[1] has the lowest
@@ -52,11 +56,29 @@ def _set_bound(bounds: np.ndarray, winners: np.ndarray, row: np.int64, bound: np
 
 
 @kernel
+def _least(cells: np.ndarray, start: int, count: int, gone: np.ndarray) -> tuple[np.float32, int]:
+    """The least of `count` cells from `start`, among the remaining groups', and the first with it."""
+    least, nearest = np.float32(np.inf), 0
+    for first in range(0, count, VECTOR_WIDTH):
+        lower = (1 << min(count - first, VECTOR_WIDTH)) - 1
+        if first + VECTOR_WIDTH <= count:
+            found = add_scaled(load(gone, 0, first), np.float32(-1), load(cells, 0, start + first))
+            lower = above(found, -least)
+        while lower:
+            column = first + trailing_zeros(lower)
+            lower &= lower - 1
+            if gone[0, column] == 0 and cells[0, start + column] < least:
+                least, nearest = cells[0, start + column], column
+    return least, nearest
+
+
+@kernel
 def _merge(
     state: _State, starts: np.ndarray, rule: int, first: int, pairs: np.ndarray, heights: np.ndarray
 ) -> None:
     """Make merges `first` onwards, until `pairs` is full. A merged group keeps the later row."""
-    triangle, weights, alive, nearest, bounds, winners = state
+    cells, weights, alive, gone, nearest, bounds, winners = state
+    triangle, address = cells[0], np.uint64(cells.ctypes.data)
     for step in range(len(pairs)):
         n_alive = len(alive) - first - step
         while True:
@@ -64,13 +86,7 @@ def _merge(
             low, own_row = nearest[high], starts[high]
             if weights[low] >= 0 and triangle[own_row + low] == bounds[high]:
                 break
-            bound = np.float32(np.inf)
-            for place in range(n_alive):
-                other = alive[place]
-                if other == high:
-                    break
-                if triangle[np.uint64(own_row + other)] < bound:
-                    bound, nearest[high] = triangle[np.uint64(own_row + other)], other
+            bound, nearest[high] = _least(cells, own_row, high, gone)
             _set_bound(bounds, winners, high, bound)
 
         height = np.float64(bounds[high])
@@ -85,12 +101,15 @@ def _merge(
             shift = -of_low * of_high * height
         elif rule == Rule.CENTROID_ANGLE:
             shift = 1 - of_low - of_high
-        weights[low], weights[high] = -1, total
+        weights[low], weights[high], gone[0, low] = -1, total, -np.inf
         _set_bound(bounds, winners, low, np.float32(np.inf))
 
         kept, bound = 0, np.float32(np.inf)
         for place in range(n_alive):
-            other = alive[place]
+            other, later = alive[place], alive[min(place + _AHEAD, len(alive) - 1)]
+            if later > low:  # Down a column, each cell is in a cache line of its own.
+                prefetch(address + np.uint64(4 * (starts[later] + low)))
+                prefetch(address + np.uint64(4 * (starts[later] + min(high, later))))
             if other == low:
                 continue
             alive[np.uint64(kept)] = other
@@ -136,7 +155,8 @@ def merge_closest(
         winners[node] = left if bounds[left] <= bounds[right] else right
     alive = np.arange(n_groups, dtype=np.uint32)
     nearest = np.zeros(n_groups, np.int64)
-    state = _State(triangle, np.array(weights, np.float64), alive, nearest, bounds, winners)
+    gone, weights = np.zeros((1, n_groups), np.float32), np.array(weights, np.float64)
+    state = _State(triangle.reshape(1, -1), weights, alive, gone, nearest, bounds, winners)
     starts = row_starts(n_groups)
     pairs, heights = np.empty((n_groups - 1, 2), np.int64), np.empty(n_groups - 1)
     for part in blocks(n_groups - 1, 512):

@@ -13,6 +13,7 @@ from typing import IO
 import numpy as np
 import polars as pl
 
+from docsort import threads
 from docsort.errors import DocsortError
 from docsort.files import blocks
 from docsort.files.blocks import Block
@@ -23,6 +24,7 @@ from docsort.files.headers import filled, notice_empty_rows, read_header
 from docsort.progress import counted, notice
 
 _LOOK_AHEAD_LINES = 20  # so that a file full of stray quotes still reads in linear time
+_CACHED_BYTES = 1 << 18  # With their masks, they stay in the processor's cache.
 _QUOTE, _FEED, _RETURN = b'"\n\r'
 
 
@@ -73,10 +75,14 @@ def _strict_lines(content: bytes, separator: int, width: int) -> int | None:
     The content must start with a cell that has no quotes, and end with a line feed.
     """
     data = np.frombuffer(content, np.uint8)
-    is_mark = data <= _RETURN
-    is_mark |= data == _QUOTE
-    is_mark |= data == separator
-    places = np.flatnonzero(is_mark)
+
+    def find_marks(part: slice) -> np.ndarray:
+        is_mark = data[part] <= _RETURN
+        is_mark |= data[part] == _QUOTE
+        is_mark |= data[part] == separator
+        return np.flatnonzero(is_mark) + part.start
+
+    places = np.concatenate(threads.thread_map(find_marks, threads.blocks(len(data), _CACHED_BYTES)))
     marks = data[places]
     is_quote = marks == _QUOTE
     inside = np.logical_xor.accumulate(is_quote)
