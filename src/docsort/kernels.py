@@ -24,9 +24,8 @@ class _QuickCache(FunctionCache):
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
-        function
-    )
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(**options)(function)
     with suppress(RuntimeError):  # No writable cache folder anywhere: compile on every run.
         compiled._cache = _QuickCache(function)
     return cast(Function, compiled)

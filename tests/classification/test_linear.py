@@ -80,7 +80,7 @@ def test_row_order_and_threads_change_nothing():
 
 
 def text_linear(texts, targets):
-    return TextLinear.of(*fit_texts(TrainingTexts(texts, targets), SETTINGS)[:3])
+    return TextLinear.of(*fit_texts(TrainingTexts(texts, targets), SETTINGS))
 
 
 def test_folding_spelling_into_words_keeps_the_full_models_probabilities():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from docsort.text import characters as kinds
 from docsort.text import tokenizer
-from docsort.text.lexicon import Lexicon, as_pieces, sorted_words
+from docsort.text.lexicon import Lexicon, as_pieces, sorted_words, zero_ended
 from docsort.text.tokenizer import tokenize, utf8
 from docsort.threads import use_threads
 
@@ -86,8 +86,9 @@ def test_the_lexicon_never_merges_two_words_while_it_grows(spellings):
     bounds = np.column_stack([np.append(0, ends[:-1]), ends]).astype(np.uint32)
     lexicon = Lexicon(1)
     ids = lexicon.add(as_pieces("".join(spellings).encode()), bounds)
-    assert lexicon.words() == list(dict.fromkeys(spellings))
-    assert [lexicon.words()[i] for i in ids] == spellings
+    words = lexicon.spelled().split("\0")[:-1]
+    assert words == list(dict.fromkeys(spellings))
+    assert [words[i] for i in ids] == spellings
 
 
 def test_a_huge_word_stays_whole():
@@ -102,6 +103,6 @@ def test_a_huge_word_stays_whole():
     )
 )
 def test_sorted_words_agrees_with_python(spellings):
-    distinct, places = sorted_words(spellings)
+    distinct, places = sorted_words(zero_ended(spellings))
     assert distinct == sorted(set(spellings) - {""})
     assert [[*distinct, ""][place] for place in places] == spellings

@@ -7,6 +7,7 @@ linear, predicting costs what one of them would.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain, product
 from typing import Any, NamedTuple
 
@@ -20,8 +21,9 @@ from docsort.classification.naive_bayes import ClassCounts, count_classes, smoot
 from docsort.classification.svm import fit_svms
 from docsort.progress import stage
 from docsort.simd import VECTOR_WIDTH
+from docsort.similarity.products import times
 from docsort.similarity.rows import as_csr, distinct_rows, rows_of, squared_norms
-from docsort.threads import blocks, thread_map
+from docsort.threads import blocks, thread_map, together
 
 N_FOLDS = 5
 ENOUGH_HELD_OUT = 2_000  # Further folds are fitted until this many rows have been scored.
@@ -58,6 +60,31 @@ class Blend(NamedTuple):
     scores: np.ndarray
 
 
+@dataclass
+class Whole:
+    """What the parts of a corpus share, when each is a `Problem` of its own.
+
+    present, counts: by class, the rows that have each column, and their sum.
+    sums: (machines, classes, columns + 1), as `fit_svms` takes them.
+    """
+
+    signed: np.ndarray
+    unit: float
+    present: ClassCounts
+    counts: ClassCounts
+    sums: np.ndarray
+
+    @classmethod
+    def of(cls, first: "Problem") -> "Whole":
+        nothing = count_classes(first.matrix, first.targets, chosen=np.zeros(0, int))
+        shape = len(first.machines), first.n_classes, first.matrix.shape[1] + 1
+        return cls(first.signed, first.unit, nothing, nothing, np.zeros(shape, np.float32))
+
+    def add(self, part: "Problem", rows: np.ndarray) -> None:
+        self.present += count_classes(part.matrix, part.targets, True, rows)
+        self.counts += count_classes(part.matrix, part.targets, False, rows)
+
+
 class Problem:
     """A training matrix, with what every fit on a part of its rows shares."""
 
@@ -68,12 +95,26 @@ class Problem:
         self.n_classes = targets.members.shape[1]
         self.signed = np.zeros(matrix.shape[1], bool)
         self.signed[matrix.indices[matrix.data < 0]] = True
-        mixed = self.signed.any() and not self.signed.all()
-        self.machines = (*MACHINES, SIGNED_MACHINE) if mixed else MACHINES
         # Costs are set for rows of length 1; this makes them hold at any scale.
         self.unit = 1 / (squared_norms(matrix).mean() or 1)
         # For each machine and class, the rows that held up its latest trial, and their duals.
         self.supports: dict[tuple[int, int], tuple[np.ndarray, np.ndarray]] = {}
+        self.whole: Whole | None = None
+
+    @property
+    def machines(self) -> tuple[Machine, ...]:
+        mixed = self.signed.any() and not self.signed.all()
+        return (*MACHINES, SIGNED_MACHINE) if mixed else MACHINES
+
+    def join(self, whole: Whole) -> None:
+        """From now on, every fit continues the one on all the parts."""
+        self.whole, self.signed, self.unit = whole, whole.signed, whole.unit
+
+    def log_priors(self) -> np.ndarray:
+        sizes, n_rows = self.targets.class_sizes() + 1.0, self.targets.members.shape[0]
+        if self.whole:
+            sizes, n_rows = self.whole.present.documents + 1.0, self.whole.present.all_documents
+        return np.log(sizes / (n_rows + 2 - sizes if self.targets.multilabel else sizes.mean()))
 
     def fit_machines(
         self,
@@ -86,10 +127,11 @@ class Problem:
         `use` turns weights (columns + 1, machines), intercepts last, into as many columns of
         results. Yields each machine's number, its class and its result.
         """
-        rows, row_costs = rows_of(self.matrix), self._row_costs(chosen)
-        present = count_classes(self.matrix, self.targets, presence=True, chosen=chosen)
+        rows, whole, machines = rows_of(self.matrix), self.whole, self.machines
+        present = whole.present if whole else count_classes(self.matrix, self.targets, True, chosen)
+        row_costs = None if self.targets.multilabel else self._row_costs(present)
         mirrored = self.n_classes == 2 and not self.targets.multilabel
-        is_trial = len(chosen) < self.matrix.shape[0]
+        is_trial = not self.supports if whole else len(chosen) < self.matrix.shape[0]
         tolerance = TRIAL_TOLERANCE if is_trial else FINAL_TOLERANCE
         jobs = list(product(wanted, range(1 if mirrored else self.n_classes)))
 
@@ -98,15 +140,21 @@ class Problem:
             costs, duals = np.zeros((2, *members.shape), np.float32)
             variances = np.ones((len(members), self.matrix.shape[1] + 1), np.float32)
             for slot, (number, column) in enumerate(jobs[block]):
-                machine = self.machines[number]
-                boosts = _label_boosts(members[slot]) if self.targets.multilabel else row_costs
+                machine = machines[number]
+                boosts = _label_boosts(members[slot]) if row_costs is None else row_costs
                 costs[slot] = machine.cost * boosts
                 variances[slot, :-1] = self._variances(machine, present, column) * self.unit
                 # One trial must not start from another, which has seen its held-out rows.
                 if not is_trial and (number, column) in self.supports:
                     np.put(duals[slot], *self.supports.pop((number, column)))
-            weights = fit_svms(rows, chosen, members, costs, variances, self.seed, tolerance, duals)
-            if is_trial:
+            places = tuple(np.transpose(jobs[block]))
+            sums = whole.sums[places] if whole else None
+            weights = fit_svms(
+                rows, chosen, members, costs, variances, self.seed, tolerance, duals, sums
+            )
+            if whole:
+                whole.sums[places] = sums
+            if is_trial or whole:
                 for job, found in zip(jobs[block], duals, strict=True):
                     support = np.flatnonzero(found > 0).astype(np.int32)
                     self.supports[job] = support, found[support]
@@ -118,12 +166,11 @@ class Problem:
             if mirrored:
                 yield number, 1, -result
 
-    def _row_costs(self, chosen: np.ndarray) -> np.ndarray:
+    def _row_costs(self, present: ClassCounts) -> np.ndarray:
         """Costs that give each class the same say, so that small ones are learnt too."""
-        classes = self.targets.first_classes()
-        sizes = np.maximum(self.targets.take(chosen).class_sizes(), 1)
-        costs = np.minimum(len(chosen) / self.n_classes / sizes[classes], MAX_CLASS_BOOST)
-        return costs / costs[chosen].mean()
+        sizes, n_rows = present.documents, present.all_documents
+        costs = np.minimum(n_rows / self.n_classes / np.maximum(sizes, 1), MAX_CLASS_BOOST)
+        return (costs * n_rows / (costs * sizes).sum())[self.targets.first_classes()]
 
     def _variances(self, machine: Machine, present: ClassCounts, column: int) -> Any:
         if machine.weighting == "log-ratio":
@@ -132,25 +179,34 @@ class Problem:
 
     def bayes_weights(self, chosen: np.ndarray) -> np.ndarray:
         """Complement Naive Bayes on the columns that can be read as counts: (columns, classes)."""
-        counts = count_classes(self.matrix, self.targets, chosen=chosen)
-        counts.terms[:, self.signed] = counts.all_terms[self.signed] = 0
-        typical_entry = counts.all_terms.sum() / max(self.matrix.nnz, 1)
-        counts.terms, counts.all_terms = counts.terms.astype("f4"), counts.all_terms.astype("f4")
+        n_entries, whole = self.matrix.nnz, self.whole
+        if whole:
+            counts, n_entries = whole.counts, whole.present.all_terms.sum()
+        else:
+            counts = count_classes(self.matrix, self.targets, chosen=chosen)
+        terms, all_terms = counts.terms.astype(np.float32), counts.all_terms.astype(np.float32)
+        counts = replace(counts, terms=terms, all_terms=all_terms)
+        terms[:, self.signed] = all_terms[self.signed] = 0
+        typical_entry = all_terms.sum(dtype=np.float64) / max(n_entries, 1)
         weights = smooth(counts, "complement", float(typical_entry) / 2 or 1).weights
         if not self.targets.multilabel:
             weights -= weights.mean(axis=1, keepdims=True)
         weights[self.signed | (counts.all_terms == 0)] = 0
         return weights
 
-    def held_out_scores(self, held: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-        """Each machine's scores, then Naive Bayes's: (machines + 1, held rows, classes)."""
-        rows = self.matrix[held]
-        scores = np.empty((len(self.machines) + 1, len(held), self.n_classes))
-        for number, column, found in self.fit_machines(
-            chosen, range(len(self.machines)), lambda weights: rows @ weights[:-1] + weights[-1]
-        ):
+    def scores_of(self, rows: Any, chosen: np.ndarray) -> np.ndarray:
+        """Each machine's, then Naive Bayes's, fitted on the chosen: (members, rows, classes)."""
+        scores = np.empty((len(self.machines) + 1, rows.shape[0], self.n_classes))
+
+        def score(weights: np.ndarray) -> np.ndarray:
+            return times(rows, weights[:-1]) + weights[-1]
+
+        fitted, scores[-1] = together(
+            lambda: list(self.fit_machines(chosen, range(len(self.machines)), score)),
+            lambda: times(rows, self.bayes_weights(chosen)),
+        )
+        for number, column, found in fitted:
             scores[number, :, column] = found
-        scores[-1] = rows @ self.bayes_weights(chosen)
         return scores
 
 
@@ -171,12 +227,7 @@ def _squared_log_ratios(present: ClassCounts, column: int) -> np.ndarray:
     return squares / ((squares * everywhere).sum() / total or 1)
 
 
-def _log_priors(targets: Targets) -> np.ndarray:
-    sizes, n_rows = targets.class_sizes() + 1.0, targets.members.shape[0]
-    return np.log(sizes / (n_rows + 2 - sizes if targets.multilabel else sizes.mean()))
-
-
-def _held_out_parts(problem: Problem, n_documents: int) -> list[tuple[np.ndarray, np.ndarray]]:
+def held_out_parts(problem: Problem, n_documents: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """Pairs of rows to score and rows to fit on. Copies of a row are never on both sides."""
     targets, distinct = problem.targets, distinct_rows(problem.matrix)
     classes = targets.first_classes()
@@ -209,29 +260,38 @@ def choose_blend(
     outside: one more member, which scores the held rows given the labels of the chosen ones.
     """
     stage("Choosing settings on held-out documents")
+    parts = held_out_parts(problem, n_documents or problem.matrix.shape[0])
+    held = np.concatenate([np.zeros(0, int), *(held for held, _ in parts)])
+    nothing = np.zeros((len(problem.machines) + 1, 0, problem.n_classes))
+    scores = [problem.scores_of(problem.matrix[rows], chosen) for rows, chosen in parts]
+    others = np.concatenate([nothing[0], *(outside(*part) for part in parts)]) if outside else None
+    return blend_of(problem, held, np.concatenate([nothing, *scores], axis=1), others)
+
+
+def blend_of(
+    problem: Problem, held: np.ndarray, own: np.ndarray, outside: np.ndarray | None = None
+) -> Blend:
+    """From the `held` rows' scores: those of `Problem.scores_of`, and any other member's."""
     start = np.array([*(machine.share for machine in problem.machines), 0, 0, 0])
     # The plain machine keeps a share even on noise, so that the text always has a say. The priors'
     # share may be negative: on few rows, an SVM leans too far towards the large classes.
     least = np.array([0.1, *np.zeros(len(start) - 3), -np.inf, -np.inf])
-    parts = _held_out_parts(problem, n_documents or problem.matrix.shape[0])
-    held = np.concatenate([np.zeros(0, int), *(held for held, _ in parts)])
-    scores = np.zeros((len(start) + bool(outside), len(held), problem.n_classes))
+    scores = np.zeros((len(start) + (outside is not None), len(held), problem.n_classes))
     bayes, bayes_scale = len(problem.machines), 1.0
-    if parts:
-        scores[: bayes + 1] = np.concatenate([problem.held_out_scores(*p) for p in parts], axis=1)
+    if len(held):
+        scores[: bayes + 1] = own
         # Naive Bayes's scores come at any scale; the prior on shares expects the machines'.
         bayes_scale = 0.3 / (scores[bayes].std() or 1)
         scores[bayes] *= bayes_scale
-        scores[bayes + 1], scores[bayes + 2] = _log_priors(problem.targets), 1
-    if outside:
+        scores[bayes + 1], scores[bayes + 2] = problem.log_priors(), 1
+    if outside is not None:
         start, least = np.append(start * MACHINES_BESIDE_IT, OUTSIDE_SHARE), np.append(least, 0)
-        if parts:
-            scores[-1] = np.concatenate([outside(*part) for part in parts])
+        scores[-1] = outside
     truth = problem.targets.members[held].toarray() > 0
     shares = fit_blend(scores, truth, problem.targets.multilabel, start, least)
     blended = np.einsum("m,mdc->dc", shares, scores)
     shares[bayes] *= bayes_scale
-    return Blend(shares[: bayes + 3], shares[-1] if outside else 0, held, blended)
+    return Blend(shares[: bayes + 3], 0 if outside is None else shares[-1], held, blended)
 
 
 def fit_blended(problem: Problem, shares: np.ndarray) -> LinearModel:
@@ -245,7 +305,7 @@ def fit_blended(problem: Problem, shares: np.ndarray) -> LinearModel:
     weights = np.ascontiguousarray(blended[:, :-1].T)
     if bayes_share:
         weights += np.float32(bayes_share) * problem.bayes_weights(everything)
-    intercepts = blended[:, -1] + prior_share * _log_priors(problem.targets) + constant
+    intercepts = blended[:, -1] + prior_share * problem.log_priors() + constant
     return LinearModel(weights, intercepts, problem.targets.multilabel)
 
 

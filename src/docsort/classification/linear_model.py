@@ -23,10 +23,6 @@ class LinearModel:
             raise DocsortError("The weights and the intercepts are for different classes.")
         self.weights = np.ascontiguousarray(self.weights)
 
-    def __add__(self, other: "LinearModel") -> "LinearModel":
-        weights, intercepts = self.weights + other.weights, self.intercepts + other.intercepts
-        return LinearModel(weights, intercepts, self.multilabel)
-
     def scores(self, matrix: Any) -> np.ndarray:
         return matrix @ self.weights + self.intercepts
 

@@ -107,6 +107,7 @@ def fit_svms(
     seed: int = 0,
     tolerance: float = 0.05,
     duals: np.ndarray | None = None,
+    sums: np.ndarray | None = None,
 ) -> np.ndarray:
     """Fit up to VECTOR_WIDTH machines on the `chosen` rows, each to score its members above zero.
 
@@ -117,6 +118,8 @@ def fit_svms(
     larger variance is held back less, as if it were scaled up.
 
     `duals` (machines, rows) is where to start, zero outside `chosen`, and receives the solution.
+    `sums`, shaped as `variances`, is the rows' sum weighted by their signed duals. Give it if there
+    are other rows beside these, whose duals are to stay as they are. It too is brought up to date.
     """
     slots = np.arange(VECTOR_WIDTH) % len(members)  # Spare slots repeat a machine.
     table = _aligned_zeros(2 * variances.shape[1])
@@ -126,6 +129,9 @@ def fit_svms(
     state = _State(table, signs, slack, np.zeros_like(signs), _aligned_zeros(3))
     if duals is not None and duals.any():
         state.duals[:] = duals[slots].T
+    if sums is not None:
+        table[::2] = (sums * variances)[slots].T
+    elif duals is not None:
         _resume(rows, np.flatnonzero(duals.any(axis=0)), table, state.duals * signs)
     random, active, error = np.random.default_rng(seed), chosen, 1.0
     for _ in range(MAX_PASSES):
@@ -140,7 +146,10 @@ def fit_svms(
             break
     if duals is not None:
         duals[:] = state.duals.T[: len(members)]
-    return table[::2, : len(members)]
+    weights = table[::2, : len(members)]
+    if sums is not None:
+        np.divide(weights.T, variances, out=sums, where=variances > 0)
+    return weights
 
 
 def _aligned_zeros(n_rows: int) -> np.ndarray:

@@ -1,18 +1,19 @@
 """Fit the default classifier on texts, with the help of class names and unlabelled texts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from docsort.classification.blend import fit_blend
 from docsort.classification.coverage import MOST_LOG_ODDS, covered_log_odds, fit_coverage, support
 from docsort.classification.familiarity import Familiarity, fit_familiarity
 from docsort.classification.features import Features, fit_features
+from docsort.classification.in_parts import fit_in_parts
 from docsort.classification.labels import Targets
-from docsort.classification.linear import Blend, Problem, choose_blend, fit_blended
+from docsort.classification.linear import Problem, choose_blend, fit_blended
 from docsort.classification.linear_model import LinearModel
 from docsort.classification.ridge import fit_ridge
 from docsort.classification.seeds import seeds_of, views_of
@@ -21,6 +22,7 @@ from docsort.progress import notice, stage
 from docsort.text.settings import TextSettings
 from docsort.text.space import settle_language
 from docsort.text.terms import terms_of
+from docsort.threads import together
 
 # Self-training's scores become a linear model by ridge regression, which must stay closer to them
 # on labelled rows. There, the known class is first put ahead by a margin.
@@ -35,8 +37,6 @@ class Fit(NamedTuple):
     features: Features
     linear: LinearModel
     familiarity: Familiarity
-    blend: Blend
-    held_rows: sparse.csr_matrix
 
 
 @dataclass(frozen=True)
@@ -60,16 +60,10 @@ def with_vectors(matrix: sparse.csr_matrix, vectors: np.ndarray | None) -> spars
     return sparse.hstack([matrix, sparse.csr_matrix(vectors)], format="csr")
 
 
-def fit_texts(
-    given: TrainingTexts, settings: TextSettings, seed: int = 0, features: Features | None = None
-) -> Fit:
-    """Without `features`, the columns are chosen from the given texts."""
+def fit_texts(given: TrainingTexts, settings: TextSettings, seed: int = 0) -> Fit:
     stage("Counting words")
     texts, n_labelled = [*given.labelled, *given.unlabelled], len(given.labelled)
-    if features:
-        matrix = features.matrix(features.space.tokenize([*texts, *given.names]))
-    else:
-        features, matrix = fit_features([*texts, *given.names], settings)
+    features, matrix = fit_features([*texts, *given.names], settings)
     words, vectors, targets = matrix, given.vectors, given.targets
     rows: Any = slice(None)
     if given.names:  # Each name is one more example of its class.
@@ -80,37 +74,44 @@ def fit_texts(
         targets = targets._replace(members=sparse.vstack([targets.members, own_classes], "csr"))
     problem = Problem(with_vectors(words, vectors), targets, seed)
     teacher = _SelfTraining(given, settings, seed) if given.unlabelled else None
-    blend = choose_blend(problem, n_labelled, teacher.held_out_scores if teacher else None)
+    blend, meanings = together(
+        lambda: choose_blend(problem, n_labelled, teacher.held_out_scores if teacher else None),
+        lambda: _content_words(matrix, features, texts) if vectors is None else given.vectors,
+    )
     stage("Training on all the documents")
     linear = fit_blended(problem, blend.shares)
     if teacher and blend.outside_share:
         taught = teacher.linear_model(matrix[: len(texts)])
         linear.weights += np.float32(blend.outside_share) * taught.weights
         linear.intercepts += blend.outside_share * taught.intercepts
-    meanings = _content_words(matrix, features, texts) if given.vectors is None else given.vectors
     familiarity = fit_familiarity(meanings[rows], targets, blend.held, blend.scores)
     if teacher and (log_odds := teacher.covered_log_odds()) is not None:
         best = linear.scores(with_vectors(matrix, given.vectors)).argmax(axis=1)[: len(texts)]
         n_classes = len(linear.intercepts)
         coverage = fit_coverage(sparse.csr_matrix(meanings), best, n_classes, log_odds)
         familiarity = replace(familiarity, coverage=coverage)
-    return Fit(features, linear, familiarity, blend, problem.matrix[blend.held])
+    return Fit(features, linear, familiarity)
 
 
-def averaged(first: Fit, targets: Targets, others: LinearModel, n_parts: int) -> Fit:
-    """The mean of a fit on `targets` and of the models of other parts, whose sum is `others`.
+def fit_texts_in_parts(
+    load: Callable[[int], TrainingTexts], n_parts: int, features: Features, seed: int, scratch: Path
+) -> Fit:
+    """`load` gives a part's labelled texts. See `fit_in_parts`."""
+    first = None
 
-    The mean is right more often than its members, so it is calibrated again on the held-out rows.
-    """
-    scores = (first.blend.scores + others.scores(first.held_rows)) / n_parts
-    truth = targets.members[first.blend.held].toarray() > 0
-    (scale,) = fit_blend(scores[None], truth, targets.multilabel, np.ones(1), np.full(1, 0.5))
-    linear = first.linear + others
-    linear.weights *= scale / n_parts
-    linear.intercepts *= scale / n_parts
-    lead_weight = float(first.familiarity.lead_weight / scale)
-    familiarity = replace(first.familiarity, lead_weight=lead_weight)
-    return first._replace(linear=linear, familiarity=familiarity)
+    def matrix_of(part: int) -> tuple[sparse.csr_matrix, Targets]:
+        nonlocal first
+        given = load(part)
+        words = features.matrix(features.space.tokenize(given.labelled))
+        first = None if part else replace(given, labelled=given.labelled[:_LANGUAGE_SAMPLE])
+        return with_vectors(words, given.vectors), given.targets
+
+    linear, blend, problem = fit_in_parts(matrix_of, n_parts, seed, scratch)
+    assert first is not None
+    meanings = first.vectors
+    if meanings is None:
+        meanings = _content_words(problem.matrix, features, first.labelled)
+    return Fit(features, linear, fit_familiarity(meanings, first.targets, blend.held, blend.scores))
 
 
 def _content_words(

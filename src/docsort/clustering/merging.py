@@ -57,7 +57,7 @@ def _set_bound(bounds: np.ndarray, winners: np.ndarray, row: np.int64, bound: np
 
 @kernel
 def _least(cells: np.ndarray, start: int, count: int, gone: np.ndarray) -> tuple[np.float32, int]:
-    """The least of `count` cells from `start`, among the remaining groups', and the first with it."""
+    """The least of `count` cells from `start` whose group remains, and the first such group."""
     least, nearest = np.float32(np.inf), 0
     for first in range(0, count, VECTOR_WIDTH):
         lower = (1 << min(count - first, VECTOR_WIDTH)) - 1

@@ -12,6 +12,7 @@ from docsort.corpus.runners import Runner
 from docsort.errors import DocsortError
 from docsort.progress import notice, stage
 from docsort.text.counting import count_matrix, document_frequencies, tally
+from docsort.text.lexicon import zero_ended
 from docsort.text.ngrams import Grams
 from docsort.text.settings import TextSettings
 from docsort.text.space import TermSpace, commonest_forms, numbered_terms, terms_to_keep
@@ -31,7 +32,7 @@ class Tally(NamedTuple):
 def tally_words(texts: list[str], settings: TextSettings) -> Tally:
     tokens = tokens_of(texts, settings)
     form_terms = terms_of(tokens.forms, settings)
-    terms, term_ids = numbered_terms(form_terms)
+    terms, term_ids = numbered_terms(zero_ended(form_terms))
     counts = count_matrix(tokens.ids, tokens.offsets, term_ids, len(terms))
     forms = np.flatnonzero(term_ids >= 0)
     documents = np.zeros(len(term_ids), np.int64)

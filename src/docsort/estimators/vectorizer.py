@@ -61,7 +61,7 @@ class Vectorizer(TransformerMixin, BaseEstimator):
     def fit_transform(self, X: Any, y: Any = None) -> sparse.csr_matrix:
         with use_threads(self.n_jobs):
             counts = self._fit(X)
-            return self.space_.weigh(counts)
+            return self.space_.weigh(counts, in_place=True)
 
     def transform(self, X: Any) -> sparse.csr_matrix:
         check_is_fitted(self)

@@ -1,32 +1,24 @@
 """Train the default classifier: choose what it learns from, and split that if it is too much."""
 
-from collections.abc import Sequence
-from functools import partial
-from operator import add
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
-from docsort.classification.features import Features, choose_features
+from docsort.classification.features import choose_features
 from docsort.classification.labels import Label, Targets
-from docsort.classification.linear import Problem, fit_blended
-from docsort.classification.linear_model import LinearModel
 from docsort.classification.seeds import MAX_TOKENS, name_text
 from docsort.classification.text_linear import TextLinear
 from docsort.classification.text_training import (
-    Fit,
     TrainingTexts,
-    averaged,
     fit_texts,
-    with_vectors,
+    fit_texts_in_parts,
 )
-from docsort.corpus.census import fetch, masks_of, stacked
-from docsort.corpus.parts import Part
-from docsort.corpus.runners import LocalRunner
 from docsort.progress import counted, notice, stage
 from docsort.representation.encoder import Encoder, default_encoder, load_encoder
 from docsort.representation.meaning import is_encoded, is_english
-from docsort.tasks.examples import Examples, in_order
+from docsort.tasks.examples import Examples
 from docsort.text.language import languages_in
 from docsort.text.settings import TextSettings
 
@@ -39,7 +31,7 @@ MOST_UNLABELLED, MOST_UNLABELLED_CHARACTERS = 10_000, 4_000_000
 PART_CHARACTERS = 100_000_000
 MOST_PARTS = 20
 _VOCABULARY_PARTS = 3  # Counting their words takes about the memory that training on one part does.
-_RARE = 10  # A class with fewer examples a part than this goes whole into every part.
+_RARE = 10  # A class with fewer examples a part than this goes whole into the first.
 _BYTES_PER_CHARACTER, _BYTES_PER_VECTOR = 28, 12_000
 
 
@@ -56,10 +48,7 @@ def train_linear(
     seed: int,
     encoder: Any = "auto",
 ) -> TextLinear:
-    """A corpus on disk may need several parts, whose models are averaged.
-
-    The first few settle the columns, and the first the blend, so neither grows with the corpus.
-    """
+    """A corpus on disk may need several parts. The first few then settle the columns."""
     parts = _deal(examples, targets)
     most_few = min(max(FEW_LABELS, FEW_A_CLASS * len(classes)), MOST_FEW_LABELS)
     are_few = len(examples.rows) <= most_few and len(parts) == 1
@@ -68,11 +57,8 @@ def train_linear(
     is_default = is_setting(encoder) and encoder == "auto"
     encoder = None if is_setting(encoder) else load_encoder(encoder)
     examples.check_memory(rows, _BYTES_PER_CHARACTER, _BYTES_PER_VECTOR if encoder else 0)
-    features = None
     if len(parts) > 1:
-        stage("Gathering the vocabulary")
-        sample = examples.rows[np.unique(np.concatenate(parts[:_VOCABULARY_PARTS]))]
-        features = choose_features(examples.texts(sample), settings)[0]
+        return _train_in_parts(examples, targets, parts, settings, encoder, seed)
     learnt = np.append(rows, unlabelled)
     texts, names = examples.texts(learnt), list(map(name_text, classes)) if are_few else []
     if is_default and are_few:
@@ -85,12 +71,7 @@ def train_linear(
         stage("Encoding")
         vectors = encoder.encode(texts + names, max_tokens)
     first = texts[: len(rows)], targets.take(parts[0]), texts[len(rows) :], names, vectors
-    fit = fit_texts(TrainingTexts(*first), settings, seed, features)
-    del texts, vectors, first
-    if len(parts) > 1:
-        others = _fit_parts(examples, targets, parts[1:], fit, encoder, seed)
-        fit = averaged(fit, targets.take(parts[0]), others, len(parts))
-    return TextLinear.of(fit.features, fit.linear, fit.familiarity, encoder, max_tokens)
+    return TextLinear.of(*fit_texts(TrainingTexts(*first), settings, seed), encoder, max_tokens)
 
 
 def _default_encoder(texts: list[str], language: str | None) -> Encoder | None:
@@ -128,46 +109,36 @@ def _deal(examples: Examples, targets: Targets) -> list[np.ndarray]:
     sizes = targets.class_sizes() * len(taken) / len(rows)
     rare = np.flatnonzero(targets.members @ (sizes < _RARE * n_parts).astype(np.float32))
     rare = rare[: len(census.within(rows[rare], PART_CHARACTERS // 4))]
-    dealt = taken[np.argsort(census.label_ids[rows[taken]], kind="stable")]
+    dealt = np.setdiff1d(taken, rare)
+    dealt = dealt[np.argsort(census.label_ids[rows[dealt]], kind="stable")]
     if (n_learnt := len(np.union1d(taken, rare))) < len(rows):
         notice(
             f"Learning from an even sample: {n_learnt:,} of the {len(rows):,} documents. "
             "Naive Bayes would count them all."
         )
-    return [np.union1d(dealt[part::n_parts], rare) for part in range(n_parts)]
+    first, *others = (np.sort(dealt[part::n_parts]) for part in range(n_parts))
+    return [np.union1d(first, rare), *filter(len, others)]
 
 
-def _fit_parts(
+def _train_in_parts(
     examples: Examples,
     targets: Targets,
     parts: list[np.ndarray],
-    first: Fit,
+    settings: TextSettings,
     encoder: Encoder | None,
     seed: int,
-) -> LinearModel:
-    """The sum of the parts' models."""
-    stage(f"Training on {counted(len(parts), 'more part')}")
-    source = examples.corpus.parts, examples.census.starts
-    step = partial(_fit_part, *source, first.features, first.blend.shares, encoder, seed)
-    rows = [examples.rows[part] for part in parts]
-    with examples.corpus.running() as runner:
-        if isinstance(runner, LocalRunner):
-            runner = LocalRunner(at_once=1)  # A part is large, and keeps every thread busy.
-        return runner.reduce(step, add, rows, list(map(targets.take, parts)))
+) -> TextLinear:
+    stage("Gathering the vocabulary")
+    sample = examples.rows[np.sort(np.concatenate(parts[:_VOCABULARY_PARTS]))]
+    features = choose_features(examples.texts(sample), settings)[0]
+    with TemporaryDirectory(prefix="docsort-") as scratch:
 
+        def load(part: int) -> TrainingTexts:
+            texts, saved = examples.texts(examples.rows[parts[part]]), Path(scratch, f"{part}.npy")
+            if encoder and not saved.exists():
+                np.save(saved, encoder.encode(texts))
+            vectors = np.load(saved) if encoder else None
+            return TrainingTexts(texts, targets.take(parts[part]), vectors=vectors)
 
-def _fit_part(
-    shards: Sequence[Part],
-    starts: np.ndarray,
-    features: Features,
-    shares: np.ndarray,
-    encoder: Encoder | None,
-    seed: int,
-    rows: np.ndarray,
-    targets: Targets,
-) -> LinearModel:
-    texts = in_order(stacked(list(map(fetch, shards, masks_of(starts, rows)))).texts, rows)
-    tokens, vectors = features.space.tokenize(texts), encoder.encode(texts) if encoder else None
-    del texts
-    matrix = with_vectors(features.matrix(tokens), vectors)
-    return fit_blended(Problem(matrix, targets, seed), shares)
+        fit = fit_texts_in_parts(load, len(parts), features, seed, Path(scratch))
+    return TextLinear.of(*fit, encoder, None)

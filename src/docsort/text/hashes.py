@@ -1,6 +1,6 @@
 """Know a text again without keeping it."""
 
-import hashlib
+from hashlib import sha256
 
 import numpy as np
 
@@ -8,5 +8,5 @@ from docsort.text.tokenizer import utf8
 
 
 def text_hashes(texts: list[str]) -> np.ndarray:
-    digests = (hashlib.sha256(utf8(text)).digest()[:16] for text in texts)
-    return np.frombuffer(b"".join(digests), "S16")
+    digests = b"".join([sha256(utf8(text)).digest() for text in texts])
+    return np.frombuffer(digests, "S16")[::2].copy()

@@ -16,6 +16,11 @@ _BLOCK = 64
 _HASH_START = np.uint64(secrets.randbits(63) | 1 << 63)
 
 
+def zero_ended(words: list[str]) -> bytes:
+    """Words in UTF-8, each followed by a zero byte: a fifth of the memory that strings take."""
+    return "\0".join([*words, ""]).encode()
+
+
 def as_pieces(text: bytes) -> np.ndarray:
     """Bytes as 8-byte pieces, with spare ones so that a word's pieces can be read whole."""
     pieces = np.zeros(len(text) // 8 + _SPARE_PIECES, np.uint64)
@@ -148,23 +153,37 @@ class Lexicon:
     def first_bytes(self) -> np.ndarray:
         return self._spellings.view(np.uint8)[self._places[: self._n_words, 0]]
 
-    def words(self) -> list[str]:
+    def spelled(self) -> str:
+        """The words in order, each followed by a zero."""
         spelled = self._spellings.view(np.uint8)[: self._places[self._n_words, 0]]
         keep = spelled != 0
         keep[self._places[: self._n_words, 1]] = True
-        return spelled[keep].tobytes().decode().split("\0")[:-1]
+        return spelled[keep].tobytes().decode()
 
 
-def sorted_words(words: list[str]) -> tuple[list[str], np.ndarray]:
-    """The distinct non-empty `words` in code order, and each word's place there, or -1 if empty."""
-    joined = "\0".join([*words, ""]).encode()
-    bounds = np.zeros((len(words), 2), np.uint32)
-    bounds[:, 1] = np.flatnonzero(np.frombuffer(joined, np.uint8) == 0)
-    bounds[1:, 0] = bounds[:-1, 1] + 1
+@kernel
+def _gather(text: np.ndarray, bounds: np.ndarray, out: np.ndarray) -> None:
+    """Copy each (start, stop) of `text` to `out` in turn, with the byte after it."""
+    filled = _U0
+    for word in range(len(bounds)):
+        for at in range(bounds[word, 0], bounds[word, 1] + np.uint32(1)):
+            out[filled] = text[np.uint64(at)]
+            filled += _U1
+
+
+def sorted_words(joined: bytes) -> tuple[list[str], np.ndarray]:
+    """The distinct non-empty words in code order, and each word's place there, or -1 if empty.
+
+    The words come as `zero_ended` gives them.
+    """
+    text = np.frombuffer(joined, np.uint8)
+    stops = np.flatnonzero(text == 0).astype(np.uint32)
+    bounds = np.column_stack([np.append(np.uint32(0), stops + 1)[:-1], stops])
     filled = np.flatnonzero(bounds[:, 1] > bounds[:, 0])
     lexicon = Lexicon(len(filled))
     ids = lexicon.add(as_pieces(joined), bounds[filled])
     first_pieces, second_pieces = lexicon.openings()
+    del lexicon
     positions = np.empty(len(first_pieces), np.int64)
     positions[ids] = filled
     # Integers settle the order of the first 16 bytes, and Python that of the few words left tied.
@@ -173,11 +192,14 @@ def sorted_words(words: list[str]) -> tuple[list[str], np.ndarray]:
     among = order[tied := _ends_of(same)]
     order[tied] = among[np.lexsort((second_pieces[among], first_pieces[among]))]
     among = order[tied := _ends_of(same & (np.diff(second_pieces[order]) == 0))]
-    order[tied] = sorted(among.tolist(), key=lambda word: words[positions[word]])
-    ranks, places = np.empty(len(order), np.int32), np.full(len(words), -1, np.int32)
+    order[tied] = sorted(among.tolist(), key=lambda word: joined[slice(*bounds[positions[word]])])
+    ranks, places = np.empty(len(order), np.int32), np.full(len(bounds), -1, np.int32)
     ranks[order] = np.arange(len(order))
     places[filled] = ranks[ids]
-    return list(map(words.__getitem__, positions[order].tolist())), places
+    bounds = bounds[positions[order]]
+    spelled = np.empty(int(np.diff(bounds).sum()) + len(bounds), np.uint8)
+    _gather(text, bounds, spelled)
+    return str(spelled.data, "utf-8").split("\0")[:-1], places
 
 
 def _ends_of(pairs: np.ndarray) -> np.ndarray:

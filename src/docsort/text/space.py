@@ -29,7 +29,7 @@ from docsort.text.settings import TextSettings
 from docsort.text.spelling import Spelling, alphabet_of, spell_out
 from docsort.text.stemming import stemmer_name, stems_of
 from docsort.text.stop_words import mixed_stop_list, stop_list
-from docsort.text.terms import terms_of, tokens_of
+from docsort.text.terms import joined_terms, terms_of, tokens_of
 from docsort.text.tokenizer import Tokens
 from docsort.text.weights import inverse_frequencies, weigh
 
@@ -130,11 +130,11 @@ class TermSpace:
             blocks.append(spelling.per_document(_side_by_side(list(by_word))))
         return _side_by_side(blocks)
 
-    def weigh(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
-        return weigh(counts, self.idf, self.n_word_columns, self.settings)
+    def weigh(self, counts: sparse.csr_matrix, *, in_place: bool = False) -> sparse.csr_matrix:
+        return weigh(counts, self.idf, self.n_word_columns, self.settings, in_place)
 
     def transform(self, texts: Sequence[str] | Tokens) -> sparse.csr_matrix:
-        return self.weigh(self.count(texts))
+        return self.weigh(self.count(texts), in_place=True)
 
     def names(self, columns: Iterable[int] | None = None, *, stems: bool = False) -> list[str]:
         """Columns as people read them, or as `stems`. Character n-grams are in [brackets]."""
@@ -183,7 +183,7 @@ def fit_space(
     if settings.language or not isinstance(texts, Tokens):
         settings = settle_language([] if isinstance(texts, Tokens) else texts, settings)
     tokens = tokens_of(texts, settings)
-    terms, term_ids = numbered_terms(terms_of(tokens.forms, settings))
+    terms, term_ids = numbered_terms(joined_terms(tokens.forms, settings))
     if not terms:
         raise DocsortError(_why_no_terms(tokens, settings))
     counts = count_matrix(tokens.ids, tokens.offsets, term_ids, len(terms))
@@ -223,8 +223,8 @@ def fit_space(
     return TermSpace(settings, terms, displays, word_grams, alphabet, character_grams, idf), counts
 
 
-def numbered_terms(form_terms: list[str]) -> tuple[list[str], np.ndarray]:
-    """The distinct terms, sorted, and each form's place among them."""
+def numbered_terms(form_terms: bytes) -> tuple[list[str], np.ndarray]:
+    """The distinct ones among `zero_ended` terms, sorted, and each form's place among them."""
     terms, places = sorted_words(form_terms)
     return terms, np.where(places < 0, DROPPED, places)
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from docsort.text.acronyms import acronyms_among, lower_shouted
-from docsort.text.folding import fold
+from docsort.text.folding import fold, fold_joined
+from docsort.text.lexicon import zero_ended
 from docsort.text.settings import TextSettings
 from docsort.text.stemming import stems_of
 from docsort.text.stop_words import stop_list
@@ -45,6 +46,13 @@ def tokens_of(
         marks = settings.punctuation if punctuation is None else punctuation
         texts = tokenize(texts, punctuation=marks, spans=spans, version=settings.version)
     return lower_shouted(texts, acronyms) if (acronyms := _acronyms(settings)) else texts
+
+
+def joined_terms(forms: list[str], settings: TextSettings) -> bytes:
+    """`terms_of`, as `zero_ended` bytes."""
+    if settings.stem or settings.stop_words or settings.extra_stop_words:
+        return zero_ended(terms_of(forms, settings))
+    return fold_joined(forms, settings.language)
 
 
 def terms_of(forms: list[str], settings: TextSettings) -> list[str]:

@@ -191,16 +191,19 @@ def tokenize(
 
     parts = thread_map(read_part, range(n_parts))
     lexicon, filled = parts[0][0], parts[0][1].stop
-    for other, stretch, _ in parts[1:]:
-        _renumber(ids, stretch.start, stretch.stop, lexicon.absorb(other), filled)
+    for at in range(1, n_parts):
+        stretch = parts[at][1]
+        _renumber(ids, stretch.start, stretch.stop, lexicon.absorb(parts[at][0]), filled)
         filled += stretch.stop - stretch.start
     ids.resize(filled, refcheck=False)
     all_spans = np.concatenate([batch for part in parts for batch in part[2]]) if spans else None
-    tokens = Tokens(lexicon.words(), ids, offsets.cumsum(), all_spans)
+    wide = np.flatnonzero(lexicon.first_bytes() >= _THREE_BYTES).tolist()
+    spelled = lexicon.spelled()
+    del parts, lexicon  # Their tables take as much memory as the forms will.
+    tokens = Tokens(spelled.split("\0")[:-1], ids, offsets.cumsum(), all_spans)
     if version == 1:
         return tokens
     uncut = (HANGUL,) if pairs else (HANGUL, KATAKANA)
-    wide = np.flatnonzero(lexicon.first_bytes() >= _THREE_BYTES).tolist()
     runs = [form for form in wide if kinds[ord(tokens.forms[form][0])] in uncut]
     return _cut_runs(tokens, runs) if runs else tokens
 

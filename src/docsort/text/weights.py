@@ -20,17 +20,16 @@ def inverse_frequencies(frequencies: np.ndarray, n_documents: int) -> np.ndarray
 def _tfidf(
     indptr: np.ndarray,
     columns: np.ndarray,
-    counts: np.ndarray,
+    weights: np.ndarray,
     idf: np.ndarray,
     sublinear: bool,
     n_word_columns: int,
-    weights: np.ndarray,
 ) -> None:
-    """Rows of length 1, shared equally between word columns and character columns."""
+    """From counts to rows of length 1, shared equally by word and character columns."""
     for row in range(len(indptr) - 1):
         words = characters = 0.0
         for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-            count, column = counts[entry], np.uint32(columns[entry])
+            count, column = weights[entry], np.uint32(columns[entry])
             if sublinear:
                 count = _SUBLINEAR[np.uint8(count)] if count < 256 else np.log(count * np.e)
             weight = np.float64(count * idf[column])
@@ -46,19 +45,24 @@ def _tfidf(
 
 
 def weigh(
-    counts: sparse.csr_matrix, idf: np.ndarray, n_word_columns: int, settings: TextSettings
+    counts: sparse.csr_matrix,
+    idf: np.ndarray,
+    n_word_columns: int,
+    settings: TextSettings,
+    in_place: bool = False,
 ) -> sparse.csr_matrix:
-    """A new matrix holding whole-number float32 `counts` under the settings' weighting."""
+    """Whole-number float32 `counts` under the settings' weighting."""
     if counts.shape[1] != len(idf):
         raise ValueError(f"Expected {len(idf)} columns of counts, not {counts.shape[1]}.")
-    weights = counts.data.copy() if settings.weighting == "count" else np.empty_like(counts.data)
+    if not in_place:
+        arrays = counts.data.copy(), counts.indices.copy(), counts.indptr.copy()
+        counts = sparse.csr_matrix(arrays, shape=counts.shape)
     if settings.weighting == "presence":
-        weights.fill(1)
+        counts.data.fill(1)
     elif settings.weighting == "tfidf":
-        rest = counts.indices, counts.data, idf, settings.sublinear_tf, n_word_columns, weights
+        rest = counts.indices, counts.data, idf, settings.sublinear_tf, n_word_columns
         thread_map(
             lambda rows: _tfidf(counts.indptr[rows[0] : rows[1] + 1], *rest),
             row_ranges(counts.indptr),
         )
-    parts = weights, counts.indices.copy(), counts.indptr.copy()
-    return sparse.csr_matrix(parts, shape=counts.shape)
+    return counts

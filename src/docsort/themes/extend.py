@@ -7,6 +7,7 @@ from scipy import sparse
 
 from docsort.representation.centroids import Centroids
 from docsort.text.counting import count_matrix, tally
+from docsort.text.lexicon import zero_ended
 from docsort.text.ngrams import Grams
 from docsort.text.space import UNKNOWN, commonest_forms, numbered_terms
 from docsort.text.terms import terms_of
@@ -24,7 +25,7 @@ def with_words(
     space = model.representation.space
     tokens = space.tokenize(texts)
     forms = zip(terms_of(tokens.forms, space.settings), space.term_ids(tokens.forms), strict=True)
-    terms, ids = numbered_terms([term if at == UNKNOWN else "" for term, at in forms])
+    terms, ids = numbered_terms(zero_ended([term if at == UNKNOWN else "" for term, at in forms]))
     if not terms:
         return model
     counts = count_matrix(tokens.ids, tokens.offsets, ids, len(terms))

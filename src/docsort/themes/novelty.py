@@ -65,7 +65,7 @@ def new_themes(model: ClusterModel, sample: Sample, fits: np.ndarray, seed: int)
 
     labels, suspects = np.full(len(sample), NO_GROUP), np.flatnonzero(gains > _MARGIN)
     if len(suspects):
-        themes = _grouped(rows.take(suspects), share, seed)
+        themes = _grouped(rows.take(suspects), sample.copies[suspects], share, seed)
         is_kept = np.bincount(themes, sample.copies[suspects]) >= FEWEST_DOCUMENTS
         is_kept &= _evidence(model, sample, suspects, themes, to_old) > _ENOUGH_EVIDENCE
         labels[suspects] = np.where(is_kept, is_kept.cumsum() - 1, NO_GROUP)[themes]
@@ -145,13 +145,16 @@ def _closer_reading(sample: Sample, suspicion: np.ndarray) -> np.ndarray | None:
     return centred(predicted_vectors(rows.vectors, rows.tfidf, read, known))
 
 
-def _grouped(rows: Features, share: float, seed: int) -> np.ndarray:
+def _grouped(rows: Features, copies: np.ndarray, share: float, seed: int) -> np.ndarray:
     """Themes of any number, from one up: small parts, joined by average link while alike."""
     matrix = rows.tfidf if rows.vectors is None else rows.vectors
     n_parts = min(-(-len(rows.texts) // _ROWS_PER_PART), 300)
-    if n_parts < 2:
-        return np.zeros(len(rows.texts), np.int64)
     parts = kmeans(matrix, n_parts, seed=seed, n_init=3, tol=0.02).labels
+    # A much repeated text is a part by itself, or strangers in its part would outvote it.
+    own = np.where(copies >= FEWEST_DOCUMENTS, n_parts + np.arange(len(parts)), parts)
+    used, parts = np.unique(own, return_inverse=True)
+    if (n_parts := len(used)) < 2:
+        return parts
     words = unit_rows(group_sums(rows.tfidf, parts, n_parts))
     cosines = (words @ words.T).toarray()
     if rows.vectors is not None:

@@ -82,7 +82,9 @@ def _strict_lines(content: bytes, separator: int, width: int) -> int | None:
         is_mark |= data[part] == separator
         return np.flatnonzero(is_mark) + part.start
 
-    places = np.concatenate(threads.thread_map(find_marks, threads.blocks(len(data), _CACHED_BYTES)))
+    places = np.concatenate(
+        threads.thread_map(find_marks, threads.blocks(len(data), _CACHED_BYTES))
+    )
     marks = data[places]
     is_quote = marks == _QUOTE
     inside = np.logical_xor.accumulate(is_quote)
