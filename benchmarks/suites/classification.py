@@ -18,7 +18,8 @@ from sklearn.svm import LinearSVC
 
 import docsort
 from benchmarks.harness import Bench
-from docsort.classification.codebook import read_themes, sort_by_themes
+from docsort.classification.codebook import sort_by_themes
+from docsort.classification.codebook_reading import read_themes
 from docsort.classification.seeds import MAX_TOKENS, name_text
 from docsort.representation.encoder import ENGLISH_MODEL, load_encoder
 from docsort.tasks import train_linear

@@ -1,9 +1,8 @@
 import numpy as np
-import polars as pl
 import pytest
 
 from docsort import DocsortError
-from docsort.classification.codebook import Theme, read_themes, sort_by_themes
+from docsort.classification.codebook import Theme, sort_by_themes
 from docsort.representation.encoder import load_encoder
 
 TEAMS = [
@@ -78,53 +77,7 @@ def test_ready_made_vectors_are_refused():
         sort_by_themes(["a", "b"], TEAMS, load_encoder(np.eye(2)))
 
 
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("t.txt", "Late, or lost\n\nPrice\r\n007\n"),
-        ("t.csv", '"Late, or lost"\nPrice\n007\n'),
-        ("t.csv", 'Name\n"Late, or lost"\nPrice\n007\n'),
-        ("t.txt", "name\nLate, or lost\nPrice\n007\n"),
-        ("t.csv", "\ufeffCode;Theme \n1;Late, or lost\n2;Price\n;\n3;007\n"),
-    ],
-)
-def test_a_file_of_names(tmp_path, name, content):
-    (tmp_path / name).write_text(content, encoding="utf-8")
-    assert read_themes(tmp_path / name) == read_themes(["Late, or lost", "Price", "007"])
-
-
-def test_a_table_has_a_row_for_each_example(tmp_path):
-    table = pl.DataFrame(
-        {
-            "name": ["price", "staff", "price", "price"],
-            "description": ["too dear", None, None, "too dear"],
-            "example": [None, None, "costs a lot", "pricey"],
-        }
-    )
-    table.write_csv(tmp_path / "t.csv")
-    table.write_excel(tmp_path / "t.xlsx")
-    expected = [Theme("price", "too dear", ("costs a lot", "pricey")), Theme("staff")]
-    for source in (table, table.to_dicts(), tmp_path / "t.csv", str(tmp_path / "t.xlsx")):
-        assert read_themes(source) == expected
-    assert read_themes({"price": "too dear"}) == [Theme("price", "too dear")]
-
-
-@pytest.mark.parametrize(
-    ("source", "message"),
-    [
-        ([], "There are 0"),
-        (["a", " "], "Theme 2 has a blank name"),
-        (["a", None], "blank name"),
-        (["Price", "price"], "'price' is listed twice, once as 'Price'"),
-        ([1, 2], "must be text"),
-        (7, "list of names"),
-        ({"name": ["a", "a"]}, "listed twice"),
-        ({"name": ["a", "a"], "description": ["x", "y"], "example": ["p", "q"]}, "listed twice"),
-        ({"name": ["a", ""], "example": ["p", "q"]}, "blank name"),
-        ({"x": ["a"], "y": ["b"]}, "column called name"),
-        ("missing.csv", "missing.csv"),
-    ],
-)
-def test_a_bad_codebook_names_its_fault(source, message):
-    with pytest.raises(DocsortError, match=message):
-        read_themes(source)
+@pytest.mark.parametrize("name", ["Other", "99. OTHER (please specify)", "Sonstiges", "その他"])
+def test_a_catch_all_is_known_by_its_name(name):
+    assert Theme(name).is_catch_all
+    assert not Theme(f"{name} passengers").is_catch_all

@@ -73,3 +73,29 @@ def test_the_explorer_starts_from_the_themes(texts, tmp_path):
 def test_what_cannot_work_is_refused(texts, options, message):
     with pytest.raises(docsort.DocsortError, match=message):
         docsort.cluster(texts, **options)
+
+
+CODEBOOK = {"code": [1, 5, 7, 98, 99], "label": ["wifi", "food", "staff", "Other", "Don't know"]}
+
+
+def test_other_and_no_answer_draw_nothing_by_their_names(texts):
+    texts = [*texts, "n/a", "the other food, I don't know"]
+    found = docsort.cluster(texts, themes=CODEBOOK, new_themes=False)
+    assert found.assignments.tolist() == [1] * 40 + [5] * 40 + [7] * 20 + [98] * 30 + [99, 5]
+    found = docsort.cluster(texts, 6, themes=CODEBOOK)
+    assert found.assignments[100:].tolist() == [100] * 30 + [99, 5]
+    assert any("'Other' instead" in notice for notice in found.notices)
+    assert docsort.cluster(texts, themes=["Other"], new_themes=False).clusters[0].size == 131
+
+
+@pytest.mark.parametrize("multi", [False, True])
+def test_codes_are_the_ids_everywhere(texts, remarks, tmp_path, multi):
+    found = docsort.cluster(texts, 6, themes=CODEBOOK, multi=multi)
+    ids = [1, 5, 7, 98, 99, 100]
+    assert [c.id for c in found.clusters] == found.summary()["cluster"].to_list() == ids
+    assert found.to_frame()["cluster"][0] == 1
+    assert found.page_data(10_000)["size"] == len(texts)
+    found.save(tmp_path / "m")
+    assert np.array_equal(docsort.load(tmp_path / "m").predict(texts), found.assignments)
+    later = docsort.update(tmp_path / "m", remarks("food parking", 20, 1))
+    assert [c.id for c in later.clusters][:7] == [*ids, 101]

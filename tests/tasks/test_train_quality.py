@@ -5,7 +5,8 @@ import polars as pl
 import pytest
 
 import docsort
-from docsort.classification.codebook import read_themes, sort_by_themes
+from docsort.classification.codebook import sort_by_themes
+from docsort.classification.codebook_reading import read_themes
 
 
 @pytest.fixture(scope="module")
