@@ -2,6 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+import docsort
 from docsort.errors import DocsortError
 from docsort.progress import collect_notices
 from docsort.report.chart import Chart, write_chart
@@ -67,3 +68,11 @@ def _own_fonts():
 def test_other_formats_are_refused(tmp_path):
     with pytest.raises(DocsortError, match=r"\.svg or \.png"):
         write_chart(chart_of(["a"]), tmp_path / "chart.jpg")
+
+
+def test_the_commonest_bands_are_shown_in_their_order(tmp_path):
+    ages = [f"{age}-{age + 4}" for age in range(20, 70, 5)]
+    texts = ["slow wifi", "cold food"] * 21
+    found = docsort.cluster({"text": texts, "age": ages[:2] + ages[2:] * 5}, 2)
+    found.analyse("age").write_chart(tmp_path / "chart.svg")
+    assert [text for text in texts_in(tmp_path / "chart.svg") if text in ages] == ages[2:]

@@ -20,8 +20,8 @@ def test_spellings_merge_and_blanks_get_their_own_segment():
 
 
 def test_numbers_are_in_order_whatever_else_was_typed_among_them():
-    segments = segments_of(pl.Series("score", ["10", "2", "2.0", "4,5", "1,200", "n/a", ""]))
-    assert segments.labels == ["2", "4.5", "10", "1200", "n/a", "(missing)"]
+    segments = segments_of(pl.Series("score", ["10", "2", "2.0", "4,5", "1,200", "unsure", ""]))
+    assert segments.labels == ["2", "4.5", "10", "1200", "unsure", "(missing)"]
     assert segments.n_ordered == 4
     np.testing.assert_equal(segments.numbers, [10, 2, 2, 4.5, 1200, np.nan, np.nan])
 
@@ -61,3 +61,30 @@ def test_odd_numbers_and_names():
     assert shown([1.0] * 9 + [float("inf"), float("nan")])[-3:] == ["1", "inf", "(missing)"]
     assert len(set(shown([10**17, 10**17 + 1]))) == 2
     assert segments_of(pl.Series("^a.*$", ["x"])).name == "^a.*$"
+
+
+def test_placeholders_are_missing_values():
+    assert shown(["NA", "n/a", "N/A ", "-", "?", "None"]) == ["NA", *["(missing)"] * 4, "None"]
+    assert shown(["+", "-", "n/a"]) == ["+", "-", "(missing)"]
+
+
+def test_a_scale_with_labelled_ends_and_many_non_answers_is_numeric():
+    points = ["0 - Not at all likely", "1 (poor)", "5 stars", "7", "Very likely (10)"]
+    segments = segments_of(pl.Series(" score ", points + ["Don't know"] * 5))
+    assert (segments.name, segments.labels) == ("score", ["0", "1", "5", "7", "10", "Don't know"])
+    assert np.nanmean(segments.numbers) == 4.6
+    assert segments_of(pl.Series("region", ["1 - North", "2 - South"])).kind == "category"
+    assert segments_of(pl.Series("children", ["1", "2", "3-4", "5 or more"])).kind == "category"
+
+
+@pytest.mark.parametrize(
+    "bands",
+    [
+        ["Under 18", "18-24", "25 to 64", "65+", "Prefer not to say"],
+        ["< $9,000", "$9,000 - $20,000", "$20k-$100k", "Over $100,000"],
+        ["1 - Poor", "2 - Fair", "10 - Superb"],
+    ],
+)
+def test_bands_are_in_their_own_order(bands):
+    values = [band for count, band in enumerate(bands, 1) for _ in range(count)]
+    assert segments_of(pl.Series("band", values)).labels == bands

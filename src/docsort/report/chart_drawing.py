@@ -46,7 +46,7 @@ def draw(chart: Chart, path: Path, format: str) -> None:
     rows = rows[:MOST_GROUPS]
     words = [chart.title, *(chart.names[row] for row in rows), *chart.findings[:MOST_FINDINGS]]
     for column in chart.columns:
-        words += [column.name, *column.labels[:MOST_VALUES]]
+        words += [column.name, *(column.labels[at] for at in _shown_values(column))]
     families, missing = fonts_for("".join(words))
     if missing and format == "png":
         notice(
@@ -122,14 +122,15 @@ class _Drawing:
 
     def _cells(self, column: ChartColumn, left: float) -> float:
         """Each value's documents divided among the groups, darker where that is above usual."""
-        labels = column.labels[:MOST_VALUES]
+        places = _shown_values(column)
+        labels = [column.labels[at] for at in places]
         cell = max(_CELL, 1.5 / len(labels))
         width = cell * len(labels)
         some = f" (top {len(labels)} of {len(column.labels)})" * (labels != column.labels)
         self._heading(left, width, f"Share by {column.name}{some}")
         marked = {(row, first) for row, first, *_ in column.marks}
-        for at, label in enumerate(labels):
-            x = left + cell * at
+        for number, (at, label) in enumerate(zip(places, labels, strict=True)):
+            x = left + cell * number
             for line, text in enumerate(reversed(_wrapped(label, cell - 0.03, 7.5, 2))):
                 self._text(x + cell / 2, self.top - 0.27 - 0.13 * line, text, 7.5, ha="center")
             self._note(x + cell / 2, self.top - 0.12, f"n={column.totals[at]:,}", ha="center")
@@ -207,7 +208,7 @@ class _Drawing:
         if sum(chart.sizes) > chart.total:
             notes.append("A document counts in every group that it mentions.")
         if any(column.kind != "number" for column in chart.columns):
-            notes.append("A share is the part of a value's or a period's documents in the group.")
+            notes.append("Each share is out of the documents with that value or in that period.")
         for column in chart.columns:
             if column.period:
                 notes.append(f"Grey bars count all documents by {column.period}.")
@@ -218,11 +219,19 @@ class _Drawing:
                     f"{counted(lacking, 'document has', 'documents have')} no {column.name}."
                 )
         if any(column.marks for column in chart.columns):
-            notes.append("Orange marks more than chance would give.")
+            notes.append("Orange marks a difference too large to be chance.")
         y += 0.08
         for line in _wrapped(" ".join(notes), width, 7.5, 4):
             self._note(_MARGIN, y := y + 0.16, line)
         return y
+
+
+def _shown_values(column: ChartColumn) -> list[int]:
+    """The places of the commonest values, in the column's order. "(other)" is no value."""
+    n_named = len(column.labels) - (
+        len(column.labels) > MOST_VALUES and column.labels[-1] == "(other)"
+    )
+    return sorted(np.argsort(-column.totals[:n_named], kind="stable")[:MOST_VALUES].tolist())
 
 
 def _percent(share: float) -> str:

@@ -45,7 +45,9 @@ def periods_of(
     codes = np.where(dates.is_null().to_numpy(), -1, places)
     values = starts if period == "hour" else starts.dt.date()
     labels = starts.dt.strftime(shown).to_list()
-    return Segments(column.name, values, labels, codes, len(starts), period=period)
+    return Segments(
+        " ".join(column.name.split()), values, labels, codes, len(starts), period=period
+    )
 
 
 def _starts(dates: pl.Series, period: str) -> pl.Series:
