@@ -2,6 +2,9 @@ import polars as pl
 import pytest
 
 import docsort
+from docsort.cli.cluster import typical_texts
+from docsort.clustering.clarity import Signal
+from docsort.themes import sample
 
 THEMES = ["wifi", "food", "shower"]
 
@@ -75,3 +78,26 @@ def test_there_is_no_tree(found):
     assert found.levels() == [found]
     with pytest.raises(docsort.DocsortError, match="no tree"):
         found.cut(2)
+
+
+def test_clarity_goes_by_the_signal_of_whole_documents(texts, monkeypatch):
+    def cluster():
+        return docsort.cluster(texts, 3, multi=True, keep_boilerplate=True, language="en")
+
+    expected = [c.clarity for c in cluster().clusters]
+    measure, seen = sample.signal_of, []
+
+    def none_among_passages(counts):
+        seen.append(counts)
+        return Signal(0, True) if len(seen) == 1 else measure(counts)
+
+    monkeypatch.setattr(sample, "signal_of", none_among_passages)
+    assert [c.clarity for c in cluster().clusters] == expected
+    assert min(expected) > 0.2
+
+
+def test_the_command_shows_each_themes_own_passage(found):
+    shown = typical_texts(found, found.clusters)
+    passages = found.mentions()
+    for group in found.clusters:
+        assert shown[group.id] in passages.filter(cluster=group.id)["passage"]

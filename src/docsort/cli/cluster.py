@@ -13,6 +13,7 @@ from docsort.progress import counted
 if TYPE_CHECKING:
     from docsort.labelling.custom import NamingFunction
     from docsort.themes.clustering import Clustering
+    from docsort.themes.groups import Cluster
 
 _CLASSIC = "Classic methods"
 GROUPS_SHOWN = 200
@@ -168,7 +169,25 @@ def chat_namer(model: str | None, url: str | None) -> "NamingFunction | None":
     return ChatNamer(model, url)
 
 
+def typical_heading(found: "Clustering") -> str:
+    return "typical passage" if found.multi else "typical document"
+
+
+def typical_texts(found: "Clustering", groups: "list[Cluster]") -> dict[int, str]:
+    """By group id. With several themes, a document's start may be about another one."""
+    firsts = {group.id: group.typical[0] for group in groups if group.size}
+    if found.multi:
+        mentions = found.mentions()
+        mentions = mentions.filter(mentions["document"].is_in(list(firsts.values())))
+        rows = mentions.select("cluster", "document", "passage").iter_rows()
+        texts = {id: passage for id, at, passage in rows if firsts.get(id) == at}
+    else:
+        texts = {id: found.title(at) for id, at in firsts.items()}
+    return {group.id: shorten(texts.get(group.id, ""), 50) for group in groups}
+
+
 def _print_result(found: "Clustering", scores: dict[str, float]) -> None:
+    typical = typical_texts(found, found.clusters[:GROUPS_SHOWN])
     rows = [
         (
             group.id,
@@ -176,11 +195,11 @@ def _print_result(found: "Clustering", scores: dict[str, float]) -> None:
             "" if group.clarity is None else f"{group.clarity:.2f}",
             group.label + " (new)" * group.is_new,
             shorten(", ".join(group.terms[:5]), 50),
-            shorten(found.title(group.typical[0]), 50) if group.size else "",
+            typical[group.id],
         )
         for group in found.clusters[:GROUPS_SHOWN]
     ]
-    print_table(("id", "size", "clarity", "name", "key terms", "typical document"), rows)
+    print_table(("id", "size", "clarity", "name", "key terms", typical_heading(found)), rows)
     shown = f" (the first {len(rows)} shown)" if len(rows) < len(found.clusters) else ""
     print_line(
         f"\n{counted(len(found.assignments), 'document')} in "

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from docsort.clustering.clarity import Signal, clarities
 from docsort.corpus.corpus import Corpus
 from docsort.files.documents import Documents
 from docsort.progress import counted, stage
@@ -12,6 +13,7 @@ from docsort.similarity.rows import rows_by_group
 from docsort.text.boilerplate import Boilerplate
 from docsort.text.settings import TextSettings
 from docsort.themes.clustering import Clustering
+from docsort.themes.groups import NO_GROUP
 from docsort.themes.mentions import Mentions, passages_of
 from docsort.themes.model import ClusterModel, Placement
 from docsort.themes.naming import order_by_size
@@ -59,8 +61,11 @@ def by_document(
     placed = placed._replace(groups=places[placed.groups])
     mentions = mentions._replace(groups=places[mentions.groups])
     members = _ranked_members(mentions, len(model.groups))
+    # Passages are too short for shuffling their words to show whether there are themes.
+    signal = apply_sample(documents, replace(model.representation, text_vectors=None)).signal
+    clear = _clarities(found, signal)
     clusters = [
-        replace(found.clusters[old], id=group.id, members=rows)
+        replace(found.clusters[old], id=group.id, members=rows, clarity=clear[old])
         for old, group, rows in zip(np.argsort(places[:-1]), model.groups, members, strict=True)
     ]
 
@@ -76,8 +81,20 @@ def by_document(
         found_in=None,
         row_tree=None,
     )
+    fit.sample.signal = signal
     evidence = {k: value for k, value in found.evidence.items() if k not in ("ragbag", "working")}
     return Clustering.of(Origin(fit, model, placed, mentions=mentions), clusters, evidence)
+
+
+def _clarities(found: Clustering, signal: Signal) -> list[float | None]:
+    """Of the groups among passages that have one, under the whole documents' signal."""
+    assert found.origin is not None
+    is_judged = np.array([*(group.clarity is not None for group in found.clusters), False])
+    if not is_judged.any():
+        return [None] * len(found.clusters)
+    fit, groups = found.origin.fit, found.origin.placed.groups
+    labels = fit.by_row(np.where(is_judged[groups], groups, NO_GROUP))
+    return clarities(fit.sample.features, labels, found.origin.model.centroids, signal)
 
 
 def _place_batch(model: ClusterModel, batch: Documents) -> tuple[Placement, Mentions]:
