@@ -114,3 +114,24 @@ def test_the_command_may_save_over_its_model_which_holds_no_text(first, batch, t
     stored = zipfile.Path(model, "model.json").read_text()
     phrases = [text for group in docsort.load(model).groups for text in (group.name, *group.terms)]
     assert not [text for text in batch if text in stored and text not in phrases]
+
+
+def test_the_summary_and_the_chart_say_what_changed(first, batch, tmp_path):
+    later = docsort.update(first, [*batch, ""])
+    for name in ("s.xlsx", "s.csv"):
+        later.analyse().write_summary(tmp_path / name)
+    changes = later.changes()["change"].to_list()
+    assert (
+        docsort.read(tmp_path / "s.xlsx", text="cluster_label", sheet="Changes").column("change")
+        == changes
+    )
+    assert docsort.read(tmp_path / "s.csv", text="cluster_label").column("change") == [*changes, ""]
+    later.analyse().write_chart(tmp_path / "c.svg")
+    assert f"{later.clusters[4].label} (new)" in (tmp_path / "c.svg").read_text("utf-8").replace(
+        "&amp;", "&"
+    )
+
+
+def test_swapped_arguments_are_named():
+    with pytest.raises(docsort.DocsortError, match="model first"):
+        CliRunner().invoke(app, ["update", "june.xlsx", "may.model"], catch_exceptions=False)

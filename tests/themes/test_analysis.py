@@ -1,11 +1,13 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 import pytest
 from python_calamine import CalamineWorkbook
 
 import docsort
+from docsort.themes.page_data import places_data
 
 
 def sheets_of(path):
@@ -124,3 +126,9 @@ def test_several_themes_count_mentions_and_quote_passages(is_streamed, feedback,
         own = mentions.filter(cluster=row["cluster"])
         assert row["count"] == len(own) == sum(counts[row["cluster"]])
         assert set(row["quotes"]) <= {" ".join(passage.split()) for passage in own["passage"]}
+
+
+def test_non_answers_do_not_head_the_list_of_all_documents():
+    found = docsort.cluster(["", *["n/a"] * 8, *["slow wifi", "cold food"] * 5])
+    order = places_data(found, np.arange(19))["order"]
+    assert min(order[:10]) == 9 and order[-1] == 0

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from docsort.cli import findings, options
-from docsort.cli.cluster import GROUPS_SHOWN, chat_namer
-from docsort.cli.output import print_json, print_line, print_table, shorten, working
+from docsort.cli.cluster import GROUPS_SHOWN, chat_namer, typical_heading, typical_texts
+from docsort.cli.output import print_json, print_line, print_table, working
+from docsort.errors import DocsortError
 from docsort.progress import counted
 
 if TYPE_CHECKING:
@@ -52,6 +53,8 @@ def update(
     from docsort.tasks.update import earlier_model, update
     from docsort.themes.breakdowns import read_columns
 
+    if source.endswith(".model") and model.suffix != ".model":
+        raise DocsortError("Give the model first and the documents second: update MODEL FILE.")
     check_table_output(output, [source, model], scheduler)
     check_output(report, [source, model])
     check_output(save, [source])
@@ -89,7 +92,8 @@ def _print_changes(found: "Clustering", is_saved: bool) -> None:
     changes = found.evidence["changes"]
     pairs = sorted(
         zip(found.clusters, changes, strict=True), key=lambda pair: not pair[1]["change"]
-    )
+    )[:GROUPS_SHOWN]
+    typical = typical_texts(found, [group for group, _ in pairs])
     rows = [
         (
             group.id,
@@ -98,11 +102,11 @@ def _print_changes(found: "Clustering", is_saved: bool) -> None:
             "" if record["earlier_share"] is None else f"{record['earlier_share']:.1%}",
             record["change"],
             group.label,
-            shorten(found.title(group.typical[0]), 50) if group.size else "",
+            typical[group.id],
         )
-        for group, record in pairs[:GROUPS_SHOWN]
+        for group, record in pairs
     ]
-    print_table(("id", "size", "share", "before", "change", "name", "typical document"), rows)
+    print_table(("id", "size", "share", "before", "change", "name", typical_heading(found)), rows)
     new, grew, shrank = (
         sum(record["change"] == kind for record in changes) for kind in ("new", "grew", "shrank")
     )

@@ -168,8 +168,8 @@ def _branches_for(model: ClusterModel, labels: np.ndarray, fitting: np.ndarray) 
 def _notice_outcome(found: Clustering, earlier: ClusterModel) -> None:
     if n_unplaced := int((found.assignments == NO_GROUP).sum()):
         notice(
-            f"Left {counted(n_unplaced, 'document')} in no group (cluster -1), with no word that "
-            "the model goes by."
+            f"Left {counted(n_unplaced, 'document')} in no group (cluster -1), for being blank "
+            "or having no word that the model knows."
         )
     if not earlier.n_documents:
         notice("The model holds no sizes, so growth can be told only from the next update on.")

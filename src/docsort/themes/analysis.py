@@ -16,8 +16,9 @@ from docsort.progress import counted, stage
 from docsort.report.chart import Chart, ChartColumn, write_chart
 from docsort.report.notebook import notebook_html
 from docsort.report.write import write_report
-from docsort.themes.breakdowns import Breakdown, with_rest
+from docsort.themes.breakdowns import NO_GROUP_LABEL, Breakdown, with_rest
 from docsort.themes.findings import FALSE_ALARM_RISK, Finding, findings_of
+from docsort.themes.groups import NO_GROUP
 from docsort.themes.segments import MISSING, Segments
 from docsort.themes.summary import (
     findings_table,
@@ -34,6 +35,14 @@ FilePath = str | PathLike[str]
 
 NOTHING_FOUND = "Nothing stands out by more than chance would give."
 _PERCENT, _DECIMAL = "0.0%", "0.00"
+_NO_GROUP_MEANING = (
+    "Documents that are blank or have no word to go by. They are part of the total that every "
+    "share is out of."
+)
+_CHANGE_MEANING = (
+    "Whether the group is new, or its share grew or shrank since the last batch. It is blank "
+    "where chance could explain the difference."
+)
 _MEANINGS = {
     "count": "The number of documents.",
     "share": "The part of the documents that is in the group: of all documents in Themes, and "
@@ -76,6 +85,9 @@ class Analysis:
         if Path(path).suffix.lower() == ".xlsx":
             write_workbook_sheets(self._sheets(themes), path)
         else:
+            if "changes" in self.found.evidence:
+                changes = self.found.changes().drop("cluster_label", "count", "share")
+                themes = themes.join(changes, "cluster", "left", maintain_order="left")
             write_table(themes.with_columns(**segment_counts(self.breakdowns)), path)
 
     def write_chart(self, path: FilePath) -> None:
@@ -85,7 +97,7 @@ class Analysis:
             self._headline,
             self.size,
             [group.id for group in self.groups],
-            [group.label for group in self.groups],
+            self._marked_names,
             [group.size for group in self.groups],
             list(map(self._chart_column, self.breakdowns, self.findings_by_column)),
             self._sentences,
@@ -129,6 +141,15 @@ class Analysis:
         return f"{source}: {sizes}" if source else sizes
 
     @property
+    def _marked_names(self) -> list[str]:
+        """After an update, each name says how its group changed."""
+        changes = {row["cluster"]: row["change"] for row in self.found.evidence.get("changes", ())}
+        return [
+            f"{group.label} ({change})" if (change := changes.get(group.id)) else group.label
+            for group in self.groups
+        ]
+
+    @property
     def _sentences(self) -> list[str]:
         return list(map(str, self.findings)) or [NOTHING_FOUND] * bool(self.columns)
 
@@ -139,6 +160,8 @@ class Analysis:
             return Sheet(name, table, formats)
 
         sheets = [sheet("Themes", themes)]
+        if "changes" in self.found.evidence:
+            sheets.append(sheet("Changes", self.found.changes(), "earlier_share"))
         if self.breakdowns:
             shares = segment_shares(self.breakdowns)
             crosstab = themes.select("cluster", "cluster_label", "count", "share", **shares)
@@ -159,6 +182,10 @@ class Analysis:
         notes = [("contents", self._headline)]
         if sum(group.size for group in self.groups) > self.size:
             notes.append(("overlap", "A document counts once in every group that it mentions."))
+        if self.groups and self.groups[-1].id == NO_GROUP:
+            notes.append((NO_GROUP_LABEL, _NO_GROUP_MEANING))
+        if "changes" in self.found.evidence:
+            notes.append(("change", _CHANGE_MEANING))
         for column in self.columns:
             if column.period:
                 notes.append(

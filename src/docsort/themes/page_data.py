@@ -126,10 +126,11 @@ def summary_data(found: "Clustering", outline: Outline) -> dict[str, Any]:
 
 def places_data(found: "Clustering", rows: np.ndarray) -> dict[str, Any]:
     """Where each document stands: in order of typicality, on the map, and among those cited."""
-    ranks = np.ones(len(found.assignments))
+    ranks = np.full(len(found.assignments), 2.0)
     for cluster in found.clusters:
         own = cluster.members[np.isin(found.assignments[cluster.members], (cluster.id, NO_GROUP))]
-        ranks[own] = np.arange(len(own)) / max(len(own), 1)
+        # Non-answers have no terms, and should not head the list of all documents.
+        ranks[own] = np.arange(len(own)) / max(len(own), 1) + (not cluster.terms)
     data: dict[str, Any] = {"order": np.argsort(ranks[rows], kind="stable").tolist()}
     if found.origin:
         stage("Drawing the map")
