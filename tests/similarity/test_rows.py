@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from docsort.similarity.rows import distinct_rows, fingerprints
+from docsort.similarity.rows import directions_from, distinct_keys, distinct_rows, fingerprints
 
 
 @given(st.lists(st.lists(st.integers(0, 2), min_size=3, max_size=3), min_size=1, max_size=30))
@@ -14,6 +14,18 @@ def test_distinct_rows(values):
     assert len(first) == len(np.unique(rows, axis=0))
     assert copies.sum() == len(rows)
     assert (rows[::-1][distinct_rows(rows[::-1]).first] == rows[first]).all()
+
+
+@given(st.lists(st.tuples(st.sampled_from([0, 1, 256, 2**63]), st.integers(0, 2)), max_size=12))
+def test_distinct_keys_agree_with_numpy_even_when_first_halves_collide(halves):
+    keys = np.array(halves, "<u8").reshape(-1, 2).view("S16").ravel()
+    expected = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)[1:]
+    assert all(map(np.array_equal, distinct_keys(keys), expected))
+
+
+def test_directions_have_length_one_or_none():
+    found = directions_from(np.ones(2), np.array([[4, 5], [1, 1]]))
+    assert np.allclose(found, [[0.6, 0.8], [0, 0]])
 
 
 def test_fingerprints_ignore_the_order_of_entries():
