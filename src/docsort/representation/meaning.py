@@ -109,15 +109,29 @@ def read_whole(encoder: Encoder, texts: list[str]) -> Meaning:
     return _read_whole(encoder, texts, None, counts, _is_mixed(languages_in(texts)))
 
 
-def read_within_budget(texts: list[str], tfidf: sparse.csr_matrix) -> Meaning:
-    """Choose an encoder for distinct texts, and run it only as far as that pays."""
+class Choice(NamedTuple):
+    """The default encoder for a corpus, and what its languages are."""
+
+    encoder: Encoder
+    english: bool
+    is_mixed: bool
+
+
+def choose_encoder(texts: list[str], counts: sparse.csr_matrix) -> Choice | None:
+    """None if these distinct texts are better left to their words, or no encoder can be had."""
     shares = languages_in(texts)
-    is_mixed, n_terms = _is_mixed(shares), np.median(np.diff(tfidf.indptr))
+    is_mixed, n_terms = _is_mixed(shares), np.median(np.diff(counts.indptr))
     if not is_mixed and any(len(texts) >= n and n_terms >= terms for n, terms in _ENOUGH_WORDS):
-        return Meaning()
+        return None
     english = is_english(shares)
     if not is_encoded(shares) or (encoder := default_encoder(english)) is None:
-        return Meaning()
+        return None
+    return Choice(encoder, english, is_mixed)
+
+
+def read_within_budget(texts: list[str], tfidf: sparse.csr_matrix, choice: Choice) -> Meaning:
+    """Run the encoder on distinct texts only as far as that pays."""
+    encoder, english, is_mixed = choice
     assert encoder.record is not None
     counts = token_counts(encoder, texts, OPENING_TOKENS)
     lengths = np.asarray(counts.sum(axis=1), np.int64).ravel() + 2  # With the marks at each end.

@@ -7,7 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from docsort.files.store import check_array, check_type, stored
+from docsort.representation.encoder import load_encoder
 from docsort.representation.meaning import TextVectors
+from docsort.representation.misspellings import Misspellings
 from docsort.text.boilerplate import Boilerplate
 from docsort.text.non_answers import is_non_answer
 from docsort.text.settings import TextSettings
@@ -44,15 +46,23 @@ class Representation:
     boilerplate: Boilerplate | None = None
     finds_non_answers: bool = False
     text_vectors: TextVectors | None = None
+    misspellings: Misspellings | None = None
 
     def __post_init__(self) -> None:
         check_type(self.space.settings, TextSettings)
         check_array(self.space.idf, "f")
         check_type(self.boilerplate, Boilerplate, None)
         check_type(self.text_vectors, TextVectors, None)
+        check_type(self.misspellings, *([Misspellings] if self.text_vectors else []), None)
 
     def clean(self, texts: list[str]) -> list[str]:
-        """What the writers said."""
+        """What the writers meant."""
+        texts = self.without_boilerplate(texts)
+        if self.misspellings is None or self.text_vectors is None:
+            return texts
+        return self.misspellings.mend(texts, load_encoder(self.text_vectors.record))
+
+    def without_boilerplate(self, texts: list[str]) -> list[str]:
         if self.boilerplate is not None:
             texts = self.boilerplate.strip(texts)
         return list(map(str.strip, texts))

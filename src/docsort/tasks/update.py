@@ -68,7 +68,7 @@ def update(
             if earlier.multi:
                 positions = _drawn(corpus)
                 documents, representation = corpus.fetch(positions), earlier.representation
-                cleaned = representation.clean(documents.texts)
+                cleaned = representation.without_boilerplate(documents.texts)
                 passages = passage_corpus(cleaned, representation.space.settings)
                 inner = _updated(earlier.for_passages(), passages, *shared)
                 whole = corpus, positions, documents, representation.boilerplate

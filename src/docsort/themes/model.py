@@ -189,7 +189,7 @@ class ClusterModel:
     def place_passages(self, texts: list[str]) -> tuple[Placement, Mentions]:
         """Each text's main theme, and all of its themes."""
         languages, inner = self.representation.space.settings.languages, self._passage_model
-        passages = passages_of(self.representation.clean(texts), languages)
+        passages = passages_of(self.representation.without_boilerplate(texts), languages)
         numbers: dict[str, int] = {}
         text_of = [numbers.setdefault(text, len(numbers)) for text in passages.texts]
         placed = inner.place_texts(list(numbers)).take(np.array(text_of, np.int64))

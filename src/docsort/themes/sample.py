@@ -17,12 +17,15 @@ from docsort.progress import stage
 from docsort.representation.encoder import Encoder, load_encoder
 from docsort.representation.meaning import (
     AUTO,
+    Choice,
     Encoded,
     Meaning,
+    choose_encoder,
     is_choice,
     read_whole,
     read_within_budget,
 )
+from docsort.representation.misspellings import Misspellings
 from docsort.representation.representation import Features, Representation, reweigh, says_nothing
 from docsort.similarity.rows import distinct_keys, fingerprints
 from docsort.text.boilerplate import Boilerplate
@@ -152,20 +155,26 @@ def fit_sample(documents: Documents, reading: Reading) -> Sample:
     )
     # Where nobody says more, these are the answers.
     non_answers &= (finds_non_answers := any(compress(texts, ~non_answers)))
-    space, counts = _fit_terms(texts, np.bincount(text_of) * ~non_answers, settings)
-    n_words = _row_sums(counts)
-    n_texts = reading.n_texts or len(texts)
-    limits = replace(space.settings, min_df=1 + (n_texts >= _PRUNED_FROM), max_features=MOST_TERMS)
-    kept = terms_to_keep(document_frequencies(counts), len(texts), limits)
-    space, counts = _narrowed(replace(space, settings=limits), counts, kept)
+    reading, misspellings = reading._replace(settings=settings), None
+    space, counts, n_words = _pruned_terms(texts, np.bincount(text_of) * ~non_answers, reading)
+    encoder = reading.encoder
+    if is_choice(encoder, AUTO) and (encoder := choose_encoder(texts, counts)) and encoder.english:
+        misspellings, mended = Misspellings.learn(texts, np.bincount(text_of), encoder.encoder)
+        if misspellings:
+            texts, mended_of = _distinct(mended)
+            text_of, non_answers = mended_of[text_of], says_nothing(texts) & finds_non_answers
+            copies = np.bincount(text_of) * ~non_answers
+            space, counts, n_words = _pruned_terms(texts, copies, reading)
 
-    meaning = _read_meaning(documents, texts, text_of, space.weigh(counts), reading.encoder)
+    meaning = _read_meaning(documents, texts, text_of, space.weigh(counts), encoder)
     if meaning.encoded is None and reading.fewest_rows is not None:
         shared = _outside_lonely_texts(
             counts, non_answers, np.bincount(text_of), reading.fewest_rows
         )
         space, counts = _narrowed(space, counts, shared)
-    representation = Representation(space, boilerplate, finds_non_answers, meaning.source)
+    representation = Representation(
+        space, boilerplate, finds_non_answers, meaning.source, misspellings
+    )
     n_unknown = n_words - _row_sums(counts)
     distinct = Features(texts, counts, space.weigh(counts), meaning.vectors, n_unknown, non_answers)
     return _with_rows(documents, representation, distinct, text_of, meaning)
@@ -219,6 +228,17 @@ def _with_rows(
     )
 
 
+def _pruned_terms(
+    texts: list[str], copies: np.ndarray, reading: Reading
+) -> tuple[TermSpace, sparse.csr_matrix, np.ndarray]:
+    """The terms worth keeping, their counts, and each text's words before any were dropped."""
+    space, counts = _fit_terms(texts, copies, reading.settings)
+    n_texts = reading.n_texts or len(texts)
+    limits = replace(space.settings, min_df=1 + (n_texts >= _PRUNED_FROM), max_features=MOST_TERMS)
+    kept = terms_to_keep(document_frequencies(counts), len(texts), limits)
+    return *_narrowed(replace(space, settings=limits), counts, kept), _row_sums(counts)
+
+
 def _fit_terms(
     texts: list[str], copies: np.ndarray, settings: TextSettings
 ) -> tuple[TermSpace, sparse.csr_matrix]:
@@ -269,8 +289,8 @@ def _read_meaning(
 ) -> Meaning:
     if encoder is None:
         return Meaning()
-    if is_choice(encoder, AUTO):
-        return read_within_budget(texts, tfidf)
+    if isinstance(encoder, Choice):
+        return read_within_budget(texts, tfidf, encoder)
     if not (encoder := load_encoder(encoder)).precomputed:
         return read_whole(encoder, texts)
     given = Encoded(encoder.encode(documents.texts).astype(np.float64))
