@@ -48,6 +48,11 @@ class Bench:
             runs.append(time.perf_counter() - start)
         return Timed(min(runs), result)
 
+    def race(self, *works: Callable[[], Any]) -> list[Timed]:
+        """Each one's fastest run. They take turns, so that a slow spell falls on them all."""
+        rounds = [[self.time(work, 1) for work in works] for _ in range(self.repeats + 1)]
+        return [min(runs, key=lambda run: run.seconds) for runs in zip(*rounds, strict=True)]
+
     def python(self, *arguments: object, env: dict[str, str] | None = None) -> Finished:
         """Run Python in a new process, sampling the resident memory of it and its children."""
         log = self.scratch / "output.txt"

@@ -292,18 +292,6 @@ def bench_named_encoder(bench: Bench) -> None:
     bench.table("All of banking77's labels", ["encoder", "test accuracy, %"], rows)
 
 
-def bench_short_texts(bench: Bench) -> None:
-    _warm_up(bench)
-    texts, labels = _split(bench, "stackoverflow", None)
-    ours = bench.time(partial(docsort.train, texts, labels)).seconds
-    peer = bench.time(partial(_svm().fit, texts, labels)).seconds
-    bench.table(
-        f"Training on {len(texts):,} short texts",
-        ["docsort, s", "LinearSVC 1-2-grams, s", "speed-up"],
-        [[ours, peer, peer / ours]],
-    )
-
-
 def bench_in_parts(bench: Bench) -> None:
     """Streamed training, with parts made small enough that each corpus needs five."""
     rows = []
