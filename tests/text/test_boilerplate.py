@@ -1,6 +1,7 @@
 import csv
 import random
 import re
+import textwrap
 from collections import Counter
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from docsort.files.store import load_model, save_model
 from docsort.progress import collect_notices
 from docsort.text.boilerplate import Boilerplate
 from docsort.text.boilerplate.passages import find_passages
+from docsort.text.boilerplate.wrapping import unwrap
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 with (EXAMPLES / "tickets.csv").open(encoding="utf-8") as file:
@@ -261,3 +263,71 @@ def test_stripping_depends_on_each_text_alone(texts):
 def test_clean_corpora_are_left_alone(corpora, corpus):
     texts = pl.read_parquet(corpora / f"{corpus}.parquet")["text"].str.strip_chars().to_list()
     assert stripped(texts) == texts
+
+
+CANNED = (
+    "Thank you for contacting us. Your request has been received and a member of our team will "
+    "get back to you within two working days. Our opening hours are Monday to Friday, from nine "
+    "to five. Please do not share your password with anyone, including our own staff. "
+)
+
+
+@pytest.mark.parametrize("mark", ["", "> ", "> > "])
+def test_a_passage_is_found_at_whatever_width_it_was_wrapped(mark):
+    def add(text, rng):
+        lines = textwrap.wrap(CANNED, rng.randrange(62, 78))
+        return f"{text}\n\n" + "\n".join(mark + line for line in lines)
+
+    learned = learn(dressed(add, TICKETS[:20]))
+    assert learned.strip(dressed(add)) == TICKETS
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "On Sat, Jun 14, 2025 at 08:56 AM Shop Support\n<help@shop.example> wrote:",
+        "On Sat, Jun 14, 2025 at 08:56 AM Shop Support <help@shop.example>\nwrote:",
+        "________________\nFrom: Shop\nSent: Monday, May 5, 2025\nTo: Ann\nSubject: RE: [#12]",
+        "Von: Shop\r\nGesendet: Montag, 5. Mai 2025\r\nAn: Ann\r\nBetreff: AW:",
+        "---------- Forwarded message ---------\nFrom: Shop\nDate: 5 May 2025\nSubject:",
+        "-- \nAnn Ames\nTel: +44 113 496 0162",
+    ],
+)
+@pytest.mark.parametrize("length", [10, 200])
+def test_the_frame_of_a_reply_goes_and_the_quoted_words_stay(header, length):
+    quoted = "it left today\n" * length
+    text = f"[EXTERNAL] RE: [Ticket #41] late\nHi,\n\nStill no box.\n\n{header}\n\n{quoted}"
+    assert stripped([text])[0].split() == f"late Still no box. {quoted}".split()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Booking\nFrom: Leeds\nTo: Paris\nDate: 3 May",
+        "Notes\nFirst part.\n-----\nthe second part",
+        "[Bug] the list\nmilk\neggs\nbread",
+        "Wrong year. © 2020 still shows in the footer",
+        "Three cases were tried: (a) 1990, (b) 2000 and (c) 2010, All failed",
+    ],
+)
+def test_text_that_only_looks_like_a_frame_stays(text):
+    assert stripped([text]) == [text]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "© 2020 Elm Press Ltd. All rights reserved.",
+        "Copyright © 2019 by the Society.",
+        "(C) 2021, The Author(s).",
+        "© The Author(s) 2022.",
+    ],
+)
+def test_an_abstracts_copyright_notice_goes(ending):
+    assert stripped([f"Nests\nCounts rose. {ending}"]) == ["Nests\nCounts rose."]
+
+
+@given(st.lists(st.lists(st.sampled_from(["é" * 30, "a" * 25, " ", ">", "\n"])).map("".join)))
+def test_unwrapping_keeps_every_word(texts):
+    result = unwrap(pl.Series(texts, dtype=pl.String))
+    assert [re.findall(r"\w+", text) for text in result] == [re.findall(r"\w+", t) for t in texts]

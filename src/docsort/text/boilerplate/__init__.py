@@ -10,12 +10,13 @@ import polars as pl
 
 from docsort.files.store import stored
 from docsort.progress import counted, notice
-from docsort.text.boilerplate.courtesies import strip_courtesies
+from docsort.text.boilerplate.courtesies import strip_copyright, strip_courtesies
 from docsort.text.boilerplate.markup import strip_links, strip_markup
 from docsort.text.boilerplate.passages import strip_passages
 from docsort.text.boilerplate.probes import strip_probes
 from docsort.text.boilerplate.repeats import learn_passages
 from docsort.text.boilerplate.templates import learn_templates, strip_templates
+from docsort.text.boilerplate.wrapping import unwrap
 from docsort.text.series import as_series
 from docsort.threads import blocks, thread_map
 
@@ -70,12 +71,13 @@ class Boilerplate:
                 counts[kind] += int(copies[is_changed.to_numpy()].sum())
             return stripped
 
-        series = step("markup", strip_markup)
+        series = step("markup", lambda some: unwrap(strip_markup(some)))
         series = step("links, addresses or handles", strip_links)
         if copies is not None:
             self.templates = learn_templates(series)
         series = step("ids, numbers or timestamps", partial(strip_templates, known=self.templates))
         series = step("greetings, sign-offs or mail headers", strip_courtesies)
+        series = step("copyright notices", strip_copyright)
         series = step("interviewers' probes", strip_probes)
         if copies is not None:
             self.passages = learn_passages(series, copies)

@@ -31,7 +31,13 @@ _SENT_FROM = (
     "|device|for|on|saya))+|von meinem (?:iphone|ipad|smartphone) gesendet"
 )
 _WROTE = "wrote|writes|schrieb[^\n:]*|a écrit ?|escribió|escreveu|ha scritto|schreef[^\n:]*|menulis"
-_HEADER = "From|Sent|To|Cc|Date|Von|Gesendet|An|De|Envoyé|À|Para|Enviado|Dari|Kepada"
+_FROM = "From|Von|De|Da|Van|Från|Dari"
+_HEADER = (
+    f"{_FROM}|Sent|To|Cc|CC|Date|Reply-To|Gesendet|Datum|An|Envoyé|À|Para|Enviado(?: el| em)?"
+    "|Enviada em|Fecha|Data|Inviato|A|Verzonden|Aan|Skickat|Till|Dikirim|Tanggal|Kepada"
+)
+_SUBJECT = "Subject|Betreff|Objet|Asunto|Assunto|Oggetto|Onderwerp|Ämne|Subjek"
+_LONGEST_LETTER = 6_000  # Bytes. Disclaimers and quoted mail make even a short message this long.
 
 _NAME = r"\p{Lu}\p{Ll}[^\s,:!?]*"
 # Names, job titles and phone numbers; a word in lower case is more likely to be the message.
@@ -39,18 +45,35 @@ _DETAILS = (
     rf"{_NAME}(?:[ ,:]+(?:{_NAME}|[A-Z]{{1,4}}\.?|[0-9+(|&/–-][0-9().-]*|of|and|at|de))*[ ,]*"
 )
 
-_REPLY = r"^(?i:(?:re|fwd?|aw|wg)(?:\[[0-9]+\])?: *)+"
-_GREETING = (
-    rf"^(?i:{_HELLO})(?:\.? (?:(?i:{_ADDRESSEE})\.?|{_NAME})){{0,4}}"
-    r"(?: ?[,:!，！、。]|\.\s| *\r?\n)\s*"
+# What mail programs, gateways and help desks put before a subject.
+_PREFIXES = (
+    r"(?i:(?:re|fwd?|aw|wg|sv|rv|tr|antw)(?:\[[0-9]+\])?: *|\[ext(?:ern(?:al|e|o)?)?\]:? *"
+    r"|\[(?:(?:ticket|case|request|ref)[ :#]*|#)[a-z-]*[0-9][0-9a-z-]*\]:? *)"
 )
+_REPLY = rf"^{_PREFIXES}+"
+_RULE = r"(?:[_-]{5,}|-{2,} ?[\p{L} ]{5,30} ?-{2,}|Begin forwarded message:)"
+# A form may have From, To and Date too, so it is the subject that shows this to be mail.
+_QUOTED_HEADER = (
+    rf"\n(?:[> ]*{_RULE}\s*\n)?[> *]*(?:{_FROM}) ?:[^\n]*(?:\n[> *]*(?:{_HEADER}) ?:[^\n]*)+"
+    rf"(?:\n[> *]*(?:{_SUBJECT}) ?:[ *]*{_PREFIXES}*)"
+)
+# The address in it may have pushed its last word onto another line.
+_ATTRIBUTION = rf"[> ]*(?:On|Am|Le|El|Em|Il|Op|Pada|In) [^\n]*[0-9][^\n]*(?: |\n[> ]*)(?:{_WROTE}):"
+_PHONE = r"(?:[TMFP]|(?i:tel|phone|mobile|mob|cell|fax))[.:]+ *[+(0-9][0-9 ()./-]{6,}"
+_COPYRIGHT = (
+    r"([.!?)\]\n]) *(?:(?:Crown )?Copyright:? ?)?(?:©|\([Cc]\)) ?(?:The Author\S* )?"
+    r"(?:19|20)[0-9]{2}(?:[,.]| by | \p{Lu})[^\n]{0,200}$"
+)
+_SALUTE = rf"(?i:{_HELLO})(?:\.? (?:(?i:{_ADDRESSEE})\.?|{_NAME})){{0,4}}"
+_GREETING = rf"^{_SALUTE}(?: ?[,:!，！、。]|\.\s| *\r?\n)\s*"
 _RUN_ON_SIGN_OFF = rf"\s(?:(?i:{_GOODBYE})|Best),\s+{_DETAILS}\s*$"
 _DEVICE = rf"{EDGE}(?i:{_SENT_FROM})\.?\s*$"
 _SIGNATURE_BLOCK = r"\n-- ?\r?(?:\n[^\n]*){1,8}$"
 _LINES = (
-    rf"(?m)\n[ \t]*(?:(?:(?i:{_GOODBYE})|Best)[ ,.!]*\r?$"
-    rf"(?:\s*\n{_DETAILS}\r?$)?(?:\n{_DETAILS}\r?$)*"
-    rf"|[> ]*(?:On|Am|Le|El|Em|Il|Op|Pada|In) [^\n]*[0-9][^\n]* (?:{_WROTE}):"
+    rf"(?m)\n[ \t]*(?:[> ]*(?:(?i:{_GOODBYE})|Best|--)[ ,.!]*\r?$"
+    rf"(?:\s*\n[> ]*{_DETAILS}\r?$)?(?:\n[> ]*{_DETAILS}\r?$)*"
+    rf"|{_ATTRIBUTION}"
+    rf"|(?:{_SALUTE} ?,|(?i:{_HELLO}|{_SENT_FROM})[!.]?|{_PHONE}) *\r?$"
     rf"|[> ]*(?:\(?(?:[A-Z][^\s]* +){{1,4}})?(?:wrote|writes):\r?$"
     rf"|-{{2,}} ?(?i:original message|forwarded message|ursprüngliche nachricht) ?-{{2,}}\r?$"
     rf"(?:\n(?:{_HEADER}) ?:[^\n]*)*)"
@@ -60,12 +83,27 @@ _LINES = (
 def strip_courtesies(texts: pl.Series) -> pl.Series:
     """Remove greetings, sign-offs with the name below, and the headers of quoted mail."""
     texts = unless_emptied(texts, remove(texts, _REPLY))
+    has_lines = texts.str.contains("\n", literal=True)
+    texts = where(texts, has_lines, _strip_lines)
     return where_short(texts, _strip_set_phrases)
 
 
+def strip_copyright(texts: pl.Series) -> pl.Series:
+    """Remove the publisher's notice that closes an abstract."""
+    has_sign = texts.str.contains(r"©|\([Cc]\) ?[12T]")
+    return where(texts, has_sign, lambda some: some.str.replace(_COPYRIGHT, "${1}"))
+
+
+def _strip_lines(texts: pl.Series) -> pl.Series:
+    has_header = texts.str.contains(f"(?:{_SUBJECT}) ?:")
+    stripped = where(texts, has_header, lambda some: some.str.replace_all(_QUOTED_HEADER, "\n"))
+    # In a long text, what follows two dashes may be a whole section.
+    stripped = where_short(stripped, lambda some: remove(some, _SIGNATURE_BLOCK))
+    is_letter = stripped.str.len_bytes() <= _LONGEST_LETTER
+    stripped = where(stripped, is_letter, lambda some: some.str.replace_all(_LINES, "\n"))
+    return unless_emptied(texts, stripped)
+
+
 def _strip_set_phrases(texts: pl.Series) -> pl.Series:
-    stripped = remove(remove(texts, _SIGNATURE_BLOCK), _DEVICE)
-    has_lines = stripped.str.contains("\n", literal=True)
-    stripped = where(stripped, has_lines, lambda some: some.str.replace_all(_LINES, "\n"))
-    stripped = unless_emptied(texts, remove(stripped, _RUN_ON_SIGN_OFF))
+    stripped = unless_emptied(texts, remove(remove(texts, _DEVICE), _RUN_ON_SIGN_OFF))
     return unless_emptied(stripped, remove(stripped, _GREETING))
