@@ -89,3 +89,9 @@ def test_unreadable_values_are_missing_and_reported():
 def test_written_dates_read_back(days, format):
     days = [*days, date(2020, 1, 31)]
     assert [found.date() for found in read(*(day.strftime(format) for day in days))] == days
+
+
+def test_pubmeds_dates_count_from_their_start():
+    written = ["2019 Mar 15", "2019 Mar", "2019 Mar-Apr", "2019 Dec 1-15", "2019 Dec-2020 Jan"]
+    days = read_dates(pl.Series(written)).dt.strftime("%y%m%d")
+    assert days.to_list() == ["190315", "190301", "190301", "191201", "191201"]

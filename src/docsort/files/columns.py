@@ -16,6 +16,7 @@ _TITLE_NAMES = ("title", "subject", "headline", "judul")
 _ID_NAMES = ("id", "_id", "doc_id", "docid", "document_id", "docno")
 USUAL_NAMES = (*TEXT_NAMES, *_TITLE_NAMES, *_ID_NAMES)
 _GROUP_NAMES = ("cluster_label", "subgroup_label", "theme_label")  # In a table that docsort wrote.
+_YEAR = "publication year"
 _SAMPLE_ROWS = 1000
 _CLEAR_LEAD = 2  # the evident column has this many times the words of the next
 
@@ -27,15 +28,20 @@ class _Export(NamedTuple):
     text: str | None
     title: str | None
     id: str | None
+    year: str | None = None  # It is also known as "year", as in every other reference export.
 
 
 # Their other columns, such as comments and cited references, may well have more words.
 _EXPORTS = (
     _Export(("issue key", "summary"), "description", "summary", "issue key"),  # Jira
-    _Export(("pt", "ti", "ut"), "ab", "ti", "ut"),  # Web of Science, with tabs
-    _Export(("article title", "abstract"), "abstract", "article title", "ut (unique wos id)"),
-    _Export(("pmid", "title", "citation"), "abstract", "title", "pmid"),  # PubMed's CSV
-    _Export(("title", "abstract"), "abstract", "title", None),
+    _Export(("pt", "ti", "ut"), "ab", "ti", "ut", "py"),  # Web of Science, with tabs
+    _Export(
+        ("article title", "abstract"), "abstract", "article title", "ut (unique wos id)", _YEAR
+    ),
+    _Export(("pmid", "title", "citation"), "abstract", "title", "pmid", _YEAR),  # PubMed
+    _Export(("title", "abstract"), "abstract", "title", None, _YEAR),
+    _Export(("title", "abstract note"), "abstract note", "title", "key", _YEAR),  # Zotero
+    _Export(("document title", "abstract"), "abstract", "document title", None, _YEAR),  # IEEE
     _Export(("responseid", "startdate"), None, None, "responseid"),  # Qualtrics
 )
 
@@ -100,6 +106,8 @@ def choose_columns(
     free = [name for name in fields if name not in (*texts, title, id, label, *ignored)]
     free = [name for name in free if name_key(name) not in _GROUP_NAMES] or free
     export = _export_of(fields)
+    if year := _first_named(list(fields), [export.year]):
+        aliases.setdefault(year, "year")
     guessed_id = None if id else _first_named(free, (*_ID_NAMES, export.id))
     guesses = {"text": None, "title": None, "id": guessed_id}
     if not texts:

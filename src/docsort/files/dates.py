@@ -29,6 +29,9 @@ _REWRITES = {
     r"^(\d{4})(?: (\d\d?)|(\d\d))$": "$1 $2$3 1",
     r"^(\d\d?) (\d{4})$": "$2 $1 1",
     r"^(\d{4})(\d\d)(\d\d)$": "$1 $2 $3",
+    # As in PubMed: "2019 Mar 15", and the start of "2019 Mar-Apr" or "2019 Dec 28-2020 Jan 3".
+    r"^(\d{4}) ([A-Za-z]{3}) (\d\d?)(?: .*)?$": "$3 $2 $1",
+    r"^(\d{4}) ([A-Za-z]{3})(?: (?:\d{4} )?[A-Za-z]{3})?$": "1 $2 $1",
     **{rf"^(?i:Q{q + 1} ?(\d{{4}})|(\d{{4}}) ?Q{q + 1})$": f"$1$2 {3 * q + 1} 1" for q in range(4)},
 }
 _YEAR = r"\d{4}|\d\D+\d\d"  # Without one, "20 March" would be read as March 2020.

@@ -2,6 +2,7 @@
 
 import os
 import re
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -21,6 +22,12 @@ TABLE_SUFFIXES = (
     ".parquet", ".ris", ".nbib", ".ciw", ".bib", ".mbox",
 )  # fmt: skip
 _HIDDEN = (".", "~$", "__MACOSX", "_SUCCESS")
+_PLAIN_SUFFIXES = ("", ".txt")
+_ENVELOPE = re.compile(rb"^From [^\n]{0,200}\d\d:\d\d[^\n]{0,100}\n[!-9;-~]+:", re.MULTILINE)
+_OPENING_BYTES = 2000
+_MAILBOX_BYTES = 2**25  # Mail servers take no larger message, so a second one starts by then.
+_APPLE_INDEX = "table_of_contents"
+_MAILDIR_NAME = re.compile(r"\d{9,}[._].+\.")  # The time of delivery, a unique part and a host.
 _ABOUT_THE_DATA = re.compile(
     r"(read.?me|licen[cs]e|copying|notice|citation|changelog|changes|authors)\b", re.IGNORECASE
 )
@@ -66,12 +73,15 @@ class Listing(NamedTuple):
 def list_folder(folder: Path) -> Listing:
     """The folder's documents or its tables, whichever are more."""
     files = _list_files(folder)
-    documents = [file for file in files if suffix_of(file) in DOCUMENT_READERS]
+    documents = [file for file in files if _reader_of(file)]
     tables = [file for file in files if suffix_of(file) in TABLE_SUFFIXES]
     # A README beside a table is no corpus, and nor is an index beside documents.
     proper = [file for file in documents if not is_about_the_data(file)]
     if proper and all(map(_holds_references, proper)):
         tables, proper = sorted(tables + proper, key=lambda path: path.parts), []
+    elif mailboxes := _mailboxes(proper):
+        tables = sorted(tables + mailboxes, key=lambda path: path.parts)
+        proper = [file for file in proper if suffix_of(file) not in _PLAIN_SUFFIXES]
     are_tables = len(tables) >= max(len(proper), 1)
     chosen = tables if are_tables else documents
     kept = set(chosen)
@@ -91,7 +101,43 @@ def _holds_references(path: Path) -> bool:
     if path.suffix.lower() != ".txt" or not path.is_file() or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as file:
-        return tagged_format(file.read(2000).decode("utf-8-sig", "ignore")) is not None
+        return tagged_format(file.read(_OPENING_BYTES).decode("utf-8-sig", "ignore")) is not None
+
+
+def _mailboxes(documents: list[Path]) -> list[Path]:
+    """The plain files, if all are mboxes: Thunderbird, Apple Mail and Mailman name them so."""
+    found, has_several = [], False
+    for path in documents:
+        if suffix_of(path) not in _PLAIN_SUFFIXES or path.name == _APPLE_INDEX:
+            continue
+        if not path.is_file() or not os.access(path, os.R_OK):
+            return []
+        try:
+            with opened(path.absolute()) as file:
+                start = file.read(_OPENING_BYTES)
+                if is_mbox(start) and not has_several:
+                    start += file.read(_MAILBOX_BYTES)
+        except (DocsortError, OSError, EOFError, zlib.error):  # reading it will name the damage
+            return []
+        if start:
+            if not is_mbox(start):
+                return []
+            found.append(path)
+            # One message a file is a folder of documents, whose subfolders are labels.
+            has_several = has_several or len(_ENVELOPE.findall(start)) > 1 or path.name == "mbox"
+    return found if has_several else []
+
+
+def is_mbox(start: bytes) -> bool:
+    return bool(_ENVELOPE.match(start.removeprefix(b"\xef\xbb\xbf")))
+
+
+def _reader_of(path: Path) -> Callable[[IO[bytes], str | None], dict[str, Any]] | None:
+    return _read_mail if _is_in_maildir(path) else DOCUMENT_READERS.get(suffix_of(path))
+
+
+def _is_in_maildir(path: Path) -> bool:
+    return bool(_MAILDIR_NAME.match(path.name)) and path.absolute().parent.name in ("cur", "new")
 
 
 def _list_files(folder: Path) -> list[Path]:
@@ -113,10 +159,16 @@ def _list_files(folder: Path) -> list[Path]:
 
 def read_documents(folder: Path, files: Sequence[Path], encoding: str | None) -> Iterator[Block]:
     """Columns id (the path), title, text and, with subfolders, label (the topmost one)."""
-    labelled = any(path.parent != folder for path in files)
+    labelled = any(_label_of(path, folder) for path in files)
     columns = Columns(("text",), "title", "id", "label" if labelled else None)
     for table in tables_of_records(_records(folder, files, labelled, encoding), "text"):
         yield Block(table, columns, str(folder))
+
+
+def _label_of(path: Path, folder: Path) -> str | None:
+    """The topmost subfolder. A Maildir's `cur` and `new` tell only what has been read."""
+    depth = len(folder.parts)
+    return path.parts[depth] if len(path.parts) > depth + 1 + _is_in_maildir(path) else None
 
 
 def _records(
@@ -127,7 +179,7 @@ def _records(
         relative = path.relative_to(folder)
         record: dict[str, Any] = {"id": relative.as_posix(), "title": "", "text": ""}
         if labelled:
-            record["label"] = relative.parts[0] if len(relative.parts) > 1 else None
+            record["label"] = _label_of(path, folder)
         try:
             record |= _fields(path, encoding)
             if not record["text"].strip() and suffix_of(path) == ".pdf":
@@ -152,4 +204,4 @@ def _fields(path: Path, encoding: str | None) -> dict[str, Any]:
     if not path.is_file():
         raise DocsortError("It is not a regular file.")
     with opened(path.absolute()) as file:
-        return DOCUMENT_READERS[suffix_of(path)](file, encoding)
+        return (_reader_of(path) or _read_plain)(file, encoding)

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +35,9 @@ def paths_of(source: str | os.PathLike[str]) -> list[Path]:
         return [Path(name)]
     if files := matching_files(name):
         return files
-    hint = " To pass a text itself, put it in a list." if name.count(" ") > 3 else ""
+    hint = ""
+    if name.count(" ") > 2 and not re.search(r"\.\w+$", name):
+        hint = " To pass a text itself, pipe it to the file name -, or in Python put it in a list."
     raise DocsortError(f"There is no file or folder {os.fspath(source)[:300]!r}.{hint}")
 
 

@@ -16,6 +16,7 @@ from docsort.files.folders import (
     DOCUMENT_READERS,
     TABLE_SUFFIXES,
     is_about_the_data,
+    is_mbox,
     list_folder,
     read_documents,
 )
@@ -36,7 +37,6 @@ _OPENING_BYTES = 8192
 _DELIMITED = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".xls": "\t"}  # many an .xls is really text
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"])')
-_MBOX = re.compile(rb"From [^\n]*\d\d:\d\d[^\n]*\n[!-9;-~]+:")
 _WORKBOOK_PARTS = ("xl/workbook.xml", "content.xml")
 _EXPECTED = {
     ".ris": "RIS", ".nbib": "in PubMed's format", ".ciw": "a Web of Science export",
@@ -110,7 +110,7 @@ def _read_bytes(file: IO[bytes], suffix: str, settings: ReadSettings) -> Iterato
         yield from map(Block, read_parquet(file, whole=settings.whole))
     elif start.startswith(b"%PDF-"):
         raise DocsortError("It is a PDF. Save it as a file whose name ends in .pdf.")
-    elif _MBOX.match(start.removeprefix(b"\xef\xbb\xbf")):
+    elif is_mbox(start):
         from docsort.files.formats.mail import read_mbox
 
         yield from read_mbox(file, settings.encoding)

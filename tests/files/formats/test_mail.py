@@ -62,3 +62,29 @@ def test_untidy_messages_keep_their_rows(saved, notices):
     docs = read(saved("a.mbox", b"\n".join(ENVELOPE + message for message in messages)))
     assert docs.texts == ["café\nsee\n\nFrom 10:00 we wait", "café", "café", "镕 ok\nbare", "kept"]
     assert "message 5" in notices[0] and "--encoding" in notices[0]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        {"Inbox.mbox/mbox": 3, "Inbox.mbox/table_of_contents": None},
+        {"Inbox": 2, "Inbox.msf": None, "Sent": 1, "Trash": 0},
+        {"2026-March.txt": 1, "2026-April.txt": 2},
+    ],
+    ids=["Apple Mail", "Thunderbird", "Mailman"],
+)
+def test_a_folder_of_mailboxes_gives_a_row_a_message(tmp_path, names):
+    for name, count in names.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        message = ENVELOPE + b"Subject: late\n\nno box\n\n"
+        (tmp_path / name).write_bytes(b"index" if count is None else message * count)
+    assert read(tmp_path).texts == ["late\nno box"] * 3
+
+
+def test_a_maildir_is_read_and_its_own_folders_are_no_labels(tmp_path):
+    for name in ("billing", "shipping"):
+        mailbox.Maildir(tmp_path / name).add(f"Subject: {name}\n\nhelp")
+    docs = read(tmp_path)
+    assert docs.texts == ["billing\nhelp", "shipping\nhelp"]
+    assert docs.labels == ["billing", "shipping"]
+    assert read(tmp_path / "billing").labels is None

@@ -81,3 +81,31 @@ def test_bibtex_is_plain_text_with_nothing_lost(saved):
 def test_broken_bibtex_names_the_line(saved):
     with pytest.raises(DocsortError, match="entry on line 2"):
         read(saved("a.bib", "@book{a, title={x}}\n@book{b, title={cut sho"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.ris", "TY  - JOUR\nTI  - Fire\nPY  - 2019///\nER  - \n"),
+        ("a.ris", "TY  - JOUR\nTI  - Fire\nY1  - 2019/03/15/\nER  - \n"),
+        ("a.ris", "TY  - JOUR\nTI  - Fire\nPY  - 2019\nY1  - 2018/12/01\nER  - \n"),
+        ("a.ris", "TY  - JOUR\nTI  - Fire\nDA  - Mar 15\nY1  - 2019\nER  - \n"),
+        ("a.nbib", "PMID- 1\nDP  - 2019 Spring\nTI  - Fire\n"),
+        ("a.bib", "@article{a, title={Fire}, date={2019-03}}"),
+        ("a.tsv", "PT\tTI\tAB\tPY\tUT\nJ\tFire\tIt burns\t2019\tWOS:1\n"),
+        ("a.csv", "Key,Publication Year,Title,Abstract Note\nA1,2019,Fire,It burns\n"),
+        ("a.csv", "PMID,Title,Citation,Publication Year\n1,Fire,J Ecol,2019\n"),
+    ],
+)
+def test_every_export_has_a_plain_year(saved, name, content):
+    docs = read(saved(name, content))
+    assert (docs.column("year"), docs[0][:4]) == (["2019"], "Fire")
+
+
+def test_a_full_date_and_a_journals_other_name_are_kept_apart(saved):
+    content = "TY  - JOUR\nPY  - 2019/03/15/\nJO  - J Ecol\nJF  - Journal of Ecology\nER  - \n"
+    table = read(saved("a.ris", content + "TY  - JOUR\nJO  - Oikos\nER  - \n")).table
+    assert table.select("year", "date", "journal", "JO").rows() == [
+        ("2019", "2019/03/15/", "Journal of Ecology", "J Ecol"),
+        (None, None, "Oikos", None),
+    ]

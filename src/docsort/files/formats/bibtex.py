@@ -9,9 +9,11 @@ from typing import Any, TextIO
 from docsort.errors import DocsortError
 from docsort.files.blocks import Block, tables_of_records
 from docsort.files.columns import Columns
+from docsort.files.formats.references import with_year
 
 _COLUMNS = Columns(("abstract",), "title", "id")
 _ENTRY = re.compile(r"^\s*@[A-Za-z]+\s*[{(]\s*[^\s,]*\s*,\s*[\w-]+\s*=|^@string\s*\{", re.M | re.I)
+_RENAMED = {"id": "id_field", "journaltitle": "journal"}
 _VERBATIM = frozenset({"url", "doi", "file", "eprint"})
 # A command with its arguments. Exports leave % and $ bare, so only these are taken for LaTeX.
 _COMMAND = re.compile(
@@ -52,10 +54,10 @@ def _records(content: str) -> Iterator[dict[str, Any]]:
             record = {"id": block.key, "entry_type": block.entry_type, "title": "", "abstract": ""}
             for field in block.fields:
                 name, value = field.key.lower(), _unwrapped(field.value, strings)
-                name = "id_field" if name == "id" else name
+                name = _RENAMED.get(name, name)
                 value = value if name in _VERBATIM else _plain(value)
                 record[name] = f"{record[name]}; {value}" if record.get(name) else value
-            yield record
+            yield with_year(record)
 
 
 def _unwrapped(value: str, strings: dict[str, str]) -> str:

@@ -6,7 +6,7 @@ field's repeats and a last record that has no end tag, so the tests use it as a 
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TextIO
 
 from docsort.errors import DocsortError
@@ -14,7 +14,7 @@ from docsort.files.blocks import Block, tables_of_records
 from docsort.files.columns import Columns
 from docsort.progress import notice
 
-COLUMNS = Columns(("abstract",), "title")
+_YEAR = re.compile(r"\b[12][0-9]{3}\b")
 _PREAMBLE_LINES = 10  # some databases put their name and the query above the first record
 
 
@@ -26,6 +26,7 @@ class TaggedFormat:
     last: str | None
     names: dict[str, str]  # other tags are their own columns' names
     lists: frozenset[str] = frozenset()  # the tags under which each further line is an item
+    stand_ins: dict[str, str] = field(default_factory=dict)  # for a column that a record lacks
 
 
 def _names(**tags: str) -> dict[str, str]:
@@ -38,10 +39,11 @@ _RIS = TaggedFormat(
     "TY",
     "ER",
     _names(
-        type="TY", title="TI T1", abstract="AB N2", authors="AU A1", year="PY Y1", date="DA",
-        journal="JO JF T2", keywords="KW", doi="DO", url="UR", language="LA", notes="N1",
+        type="TY", title="TI T1", abstract="AB N2", authors="AU A1", year="PY", date="DA",
+        journal="JF", keywords="KW", doi="DO", url="UR", language="LA", notes="N1",
     ),
     frozenset({"KW", "AU", "A1", "UR"}),
+    _names(journal="T2 JO JA", date="Y1"),
 )  # fmt: skip
 _PUBMED = TaggedFormat(
     re.compile(r"^PMID- ?\d+\s*\n[A-Z ]{4}- ", re.MULTILINE),
@@ -77,7 +79,7 @@ def tagged_format(start: str) -> TaggedFormat | None:
 
 def read_tagged(text: TextIO, kind: TaggedFormat) -> Iterator[Block]:
     for table in tables_of_records(_records(text, kind), "abstract"):
-        yield Block(table, COLUMNS)
+        yield Block(table, Columns(("abstract",), "title", "id" if "id" in table.columns else None))
 
 
 def _records(text: TextIO, kind: TaggedFormat) -> Iterator[dict[str, Any]]:
@@ -94,7 +96,7 @@ def _records(text: TextIO, kind: TaggedFormat) -> Iterator[dict[str, Any]]:
             continue
         tag = opened[1]
         if record and (tag == kind.first or tag == kind.last):
-            yield _finished(record)
+            yield _finished(record, kind)
             record = {}
         if record or tag == kind.first:
             items = record.setdefault(names.get(tag, tag), [])
@@ -104,10 +106,28 @@ def _records(text: TextIO, kind: TaggedFormat) -> Iterator[dict[str, Any]]:
     if record:
         if kind.last:
             notice(f"The last reference has no {kind.last} line. The file may be cut short.")
-        yield _finished(record)
+        yield _finished(record, kind)
 
 
-def _finished(record: dict[str, list[list[str]]]) -> dict[str, Any]:
+def with_year(fields: dict[str, Any]) -> dict[str, Any]:
+    """Exports write the year as 2019, as 2019/// or only within a date. This makes it 2019."""
+    year = fields.get("year") or ""
+    if len(year) == 4:
+        return fields
+    if found := _YEAR.search(f"{year} {fields.get('date') or ''} {fields.get('Y1') or ''}"):
+        if year.strip("/ ") not in ("", found[0]):
+            if fields.get("date") in (None, "", year):
+                fields["date"] = year
+            else:
+                fields["year_field"] = year
+        fields["year"] = found[0]
+    return fields
+
+
+def _finished(record: dict[str, list[list[str]]], kind: TaggedFormat) -> dict[str, Any]:
+    for tag, name in kind.stand_ins.items():
+        if tag in record and name not in record:
+            record[name] = record.pop(tag)
     fields: dict[str, Any] = {"title": None, "abstract": None}
     for name, items in record.items():
         if len(items) == 1:
@@ -115,4 +135,4 @@ def _finished(record: dict[str, list[list[str]]]) -> dict[str, Any]:
         else:  # two tags often carry the same title or abstract
             distinct = filter(None, dict.fromkeys(map(" ".join, items)))
             fields[name] = ("\n" if name == "abstract" else "; ").join(distinct) or None
-    return fields
+    return with_year(fields)
