@@ -218,3 +218,17 @@ def test_heavy_work_fills_its_own_queue_and_blocks_nothing_else(classifier, serv
             release.set()
         assert first.result().status_code == 200
         assert client.post("/cluster", json=heavy).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("content", "kind", "advice"),
+    [
+        ('{"texts": ["a"]}', "application/x-www-form-urlencoded", "Content-Type: application/json"),
+        ('["a"]', "application/json", "must be a JSON object"),
+        ("{'texts': ['a']}", "application/json", "at character 1: Expecting property name"),
+    ],
+)
+def test_the_usual_first_mistakes_get_advice(classifier, content, kind, advice):
+    client = client_for(classifier)
+    response = client.post("/classify", content=content, headers={"content-type": kind})
+    assert (response.status_code, advice in response.json()["detail"]) == (422, True)

@@ -1,6 +1,7 @@
 """What stands in front of both servers: access, limits on bodies, and errors as JSON."""
 
 import asyncio
+from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -36,9 +37,21 @@ def protect(app: FastAPI, access: Access, limits: Limits) -> None:
     @app.exception_handler(RequestValidationError)
     async def explain_mistake(request: Request, error: RequestValidationError) -> JSONResponse:
         """Name the fields at fault. FastAPI's own answer would send the whole input back."""
-        faults = error.errors()[:5]
-        detail = "; ".join(f"{'.'.join(map(str, f['loc']))[:80]!a}: {f['msg']}" for f in faults)
+        is_json = "json" in request.headers.get("content-type", "").lower()
+        detail = "; ".join(_described(fault, is_json) for fault in error.errors()[:5])
         return JSONResponse({"detail": detail}, 422)
+
+
+def _described(fault: dict[str, Any], is_json: bool) -> str:
+    if fault["type"] == "json_invalid":
+        return (
+            f"The body is not valid JSON, at character {fault['loc'][1]}: {fault['ctx']['error']}"
+        )
+    if tuple(fault["loc"]) != ("body",) or fault["type"] == "value_error":
+        return f"{'.'.join(map(str, fault['loc']))[:80]!a}: {fault['msg']}"
+    if is_json:
+        return "The body must be a JSON object. /docs lists its fields."
+    return "Send a JSON object, with the header Content-Type: application/json."
 
 
 class _Guard:
