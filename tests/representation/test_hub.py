@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+import docsort
 from docsort import DocsortError
 from docsort.cli.app import app
 from docsort.progress import collect_notices
@@ -190,3 +191,36 @@ def test_a_saved_model_offline_says_what_it_needs(hub, tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     with pytest.raises(DocsortError, match=r"This model needs the encoder a/b.*--encoder none"):
         load_encoder(record)
+
+
+@pytest.mark.parametrize("task", ["train", "cluster"])
+def test_fetch_gets_the_revision_that_a_saved_model_needs(hub, tmp_path, monkeypatch, task):
+    texts, path = ["abc de", "abc fg", "hij kl", "hij mn"], str(tmp_path / "saved")
+    if task == "train":
+        model = docsort.train(texts, list("xxyy"), encoder="a/b")
+    else:
+        model = docsort.cluster(texts, n_clusters=2, encoder="a/b").model
+    model.save(path)
+    shutil.rmtree(tmp_path / "hub")
+    hub.commits[SECOND], hub.main = tiny.write_bert(tmp_path / "newer", 1), SECOND
+    done = CliRunner().invoke(app, ["fetch", path])
+    assert done.exit_code == 0 and "a/b is ready" in done.stdout
+    assert [folder.name for folder in tmp_path.glob("hub/*/snapshots/*")] == [FIRST]
+
+    shutil.copytree(tmp_path / "hub/models--a--b", tmp_path / "elsewhere/models--a--b")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "elsewhere"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert list(docsort.load(path).predict(texts)) == list(model.predict(texts))
+
+
+def test_fetch_asks_for_nothing_when_a_model_needs_nothing_or_is_missing(hub, tmp_path):
+    docsort.train(["late box", "wrong bill"], ["x", "y"], encoder=None).save(tmp_path / "a.model")
+    assert "no encoder" in CliRunner().invoke(app, ["fetch", str(tmp_path / "a.model")]).stdout
+    assert "Cannot read the model" in str(CliRunner().invoke(app, ["fetch", "b.model"]).exception)
+    assert not hub.requests
+
+
+@pytest.mark.parametrize("folder", ["/no/such/encoder", "C:\\models\\encoder"])
+def test_a_saved_model_names_the_folder_that_it_misses(folder):
+    with pytest.raises(DocsortError, match="needs the encoder in the folder"):
+        load_encoder(EncoderRecord(folder, None, "abc"))

@@ -15,7 +15,7 @@ from scipy.special import expit, logit
 
 from docsort.classification.labels import Targets
 from docsort.classification.linear_model import LinearModel
-from docsort.files.store import stored
+from docsort.files.store import check_type, stored
 from docsort.kernels import kernel
 from docsort.similarity.rows import squared_norms
 from docsort.text.counting import Entries
@@ -55,6 +55,8 @@ class Familiarity:
     coverage: LinearModel | None = None
 
     def __post_init__(self) -> None:
+        for number in (self.lead_weight, self.cosine_weight, self.limit):
+            check_type(number, int, float, np.floating)
         if self.coverage and self.coverage.weights.shape != self.centres.shape:
             raise ValueError("the classes' centres and coverage differ in size")
 

@@ -11,7 +11,7 @@ from docsort.classification.knn import NearestNeighbours
 from docsort.classification.labels import Targets
 from docsort.classification.reasons import Reason
 from docsort.classification.text_model import Estimate
-from docsort.files.store import stored
+from docsort.files.store import check_type, stored
 from docsort.progress import counted, notice
 from docsort.similarity.rows import distinct_rows
 from docsort.text.settings import TextSettings
@@ -36,6 +36,7 @@ class TextNeighbours:
     excerpts: list[str]
 
     def __post_init__(self) -> None:
+        check_type(self.space, TermSpace)
         fits = self.label_sets.shape[0] == self.neighbours.n_classes
         if not fits or len(self.excerpts) != len(self.neighbours.labels):
             raise ValueError("the neighbours do not fit their labels and texts")

@@ -80,6 +80,12 @@ def load_model(path: str | PathLike[str]) -> Any:
         stream = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
         raise DocsortError(f"Cannot read the model {path}: {error.strerror}.") from error
+    if stream.peek(2)[:2] != b"PK":
+        stream.close()
+        raise DocsortError(
+            f"{path} is damaged or is not a docsort model. A model is the file that `docsort "
+            "train -o` or `docsort cluster --save` wrote, and it is named before the documents."
+        )
     try:
         with stream, zipfile.ZipFile(stream) as archive:
             if sum(member.file_size for member in archive.infolist()) > Path(path).stat().st_size:

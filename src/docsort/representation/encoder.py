@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -171,13 +171,21 @@ def _open(name: str, folder: Path, revision: str | None, version_1: bool = False
 
 
 def _recorded_encoder(record: EncoderRecord) -> Encoder:
+    is_folder = any(kind(record.name).is_absolute() for kind in (PurePosixPath, PureWindowsPath))
+    if is_folder and not Path(record.name).is_dir():
+        raise DocsortError(
+            f"This model needs the encoder in the folder {record.name}, which is not on this "
+            "machine. Copy the folder to that path, or make the model again here."
+        )
     try:
         encoder = _named_encoder(record.name, record.revision, version_1=record.digest is None)
     except hub.DownloadError as error:
         raise DocsortError(
             f"This model needs the encoder {record.name}, which is not on this machine and could "
-            f"not be downloaded, because {error.cause}. Use the model once, or run `docsort fetch "
-            f"{record.name}`, when online. A model made with --encoder none needs no download."
+            f"not be downloaded, because {error.cause}. When online, run `docsort fetch` with the "
+            "model file's name. If this machine is never online, run that on another, and copy "
+            f"the folder {hub.repository(record.name).name} from its Hugging Face cache into "
+            f"{hub.hub_cache()}. A model made with --encoder none needs no download."
         ) from error
     if record.revision and _differs(encoder, record):
         # Another program may have cached only another form of the weights, such as the ONNX one.

@@ -77,11 +77,10 @@ def cached_snapshot(name: str, revision: str | None, version_1: bool = False) ->
         raise DocsortError(
             f"Found no encoder at {name!r}: it is neither a folder nor a Hugging Face name."
         )
-    repository = _repository(name)
-    if revision is None and (repository / "refs/main").is_file():
-        revision = (repository / "refs/main").read_text().strip()
+    if revision is None and (newest := repository(name) / "refs/main").is_file():
+        revision = newest.read_text().strip()
     # A download for a saved model's revision leaves no note of which one is the newest.
-    folders = sorted(repository.glob(f"snapshots/{revision or '*'}"))
+    folders = sorted(repository(name).glob(f"snapshots/{revision or '*'}"))
     return next((folder for folder in folders if _is_whole(folder, version_1)), None)
 
 
@@ -119,7 +118,7 @@ def download(name: str, revision: str | None, version_1: bool = False, wait: boo
 
 def _download(name: str, revision: str | None, version_1: bool, patience: float) -> Path:
     commit, listed = _listing(name, revision, patience)
-    folder = _repository(name) / "snapshots" / commit
+    folder = repository(name) / "snapshots" / commit
 
     def fetch(*files: str | Path) -> None:
         for file in (Path(file).as_posix() for file in files):
@@ -148,12 +147,13 @@ def _download(name: str, revision: str | None, version_1: bool, patience: float)
         if weights.endswith(".onnx"):
             fetch(*map(Path(weights).parent.joinpath, external_files(folder / weights)))
     if revision is None:
-        (_repository(name) / "refs").mkdir(parents=True, exist_ok=True)
-        (_repository(name) / "refs/main").write_text(commit)
+        (repository(name) / "refs").mkdir(parents=True, exist_ok=True)
+        (repository(name) / "refs/main").write_text(commit)
     return folder
 
 
-def _repository(name: str) -> Path:
+def repository(name: str) -> Path:
+    """The folder in the cache that holds every downloaded revision of a model."""
     return hub_cache() / f"models--{name.replace('/', '--')}"
 
 

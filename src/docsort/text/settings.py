@@ -1,5 +1,6 @@
 """The choices that turn text into weighted terms."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 
@@ -58,13 +59,23 @@ class TextSettings:
         check_choice("weighting", self.weighting, WEIGHTINGS)
         if self.version not in (1, 2):
             raise DocsortError(f"There is no version {self.version!r} of the text settings.")
+        if not isinstance(self.stemmer, str | None):
+            raise DocsortError(f"stemmer must be a name, not {self.stemmer!r}.")
+        for name in ("stem", "stop_words", "punctuation", "sublinear_tf"):
+            if (value := getattr(self, name)) not in (True, False):
+                raise DocsortError(f"{name} must be True or False, not {value!r}.")
         extra = self.extra_stop_words or ()
+        extra = (extra,) if isinstance(extra, str) else _checked_words("extra_stop_words", extra)
+        others = _checked_words("other_languages", self.other_languages)
         tidied = {
             "language": language_code(self.language),
-            "extra_stop_words": (extra,) if isinstance(extra, str) else tuple(sorted(extra)),
-            "kept_words": tuple(self.kept_words),
+            "extra_stop_words": tuple(sorted(extra)),
+            "kept_words": _checked_words("kept_words", self.kept_words),
+            "other_languages": others,
             "ngram_range": _checked_range("ngram_range", self.ngram_range),
         }
+        if self.stop_list is not None:
+            tidied["stop_list"] = _checked_words("stop_list", self.stop_list)
         if self.char_ngram_range is not None:
             tidied["char_ngram_range"] = _checked_range("char_ngram_range", self.char_ngram_range)
         for name, value in tidied.items():
@@ -76,6 +87,14 @@ class TextSettings:
                 raise DocsortError(f"{name} must be a count or a share from 0 to 1, not {limit!r}.")
         if self.max_features is not None:
             check_count("max_features", self.max_features)
+
+
+def _checked_words(name: str, value: object) -> tuple[str, ...]:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        words = tuple(value)
+        if all(isinstance(word, str) for word in words):
+            return words
+    raise DocsortError(f"{name} must be a list of words, not {value!r:.60}.")
 
 
 def _checked_range(name: str, value: object) -> tuple[int, int]:

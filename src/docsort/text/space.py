@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from docsort.errors import DocsortError
-from docsort.files.store import stored
+from docsort.files.store import check_type, stored
 from docsort.progress import notice
 from docsort.text import version_1  # noqa: F401 (It registers a migration.)
 from docsort.text.compounds import Compounds, compounds_of
@@ -56,6 +56,7 @@ class TermSpace:
     idf: np.ndarray
 
     def __post_init__(self) -> None:
+        check_type(self.settings, TextSettings)
         n_columns, fits = self.n_word_columns, True
         if self.character_grams is not None:
             n_columns += sum(self.character_grams.widths)
