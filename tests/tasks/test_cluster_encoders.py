@@ -60,3 +60,14 @@ def test_minilm_clusters_trains_and_saves(minilm, tickets, tmp_path):
     assert model.predict(["postman misplaced shipment"])[0] == shipping
     classifier = docsort.train(tickets, encoder=MINILM)
     assert np.mean(np.array(classifier.predict(tickets.texts)) == tickets.labels) > 0.95
+
+
+def test_the_encoder_does_not_read_the_users_stop_words(tickets, default_model, tmp_path):
+    plain = [" ".join(text.split()[:10]) for text in tickets.texts]
+    brands = ["Volkswagen", "Starbucks"]
+    branded = [text.replace(" ", f" {brands[row % 2]} ", 1) for row, text in enumerate(plain)]
+    found = docsort.cluster(branded, 5, stop_words=brands)
+    assert docsort.metrics.ami(tickets.labels, found.assignments) > 0.85
+    found.save(tmp_path / "groups.model")
+    swapped = [text.replace("Volkswagen", "Starbucks") for text in branded]
+    assert (docsort.load(tmp_path / "groups.model").predict(swapped) == found.assignments).all()

@@ -6,6 +6,7 @@ from docsort.text.language import language_table
 from docsort.text.settings import TextSettings
 from docsort.text.space import settle_language
 from docsort.text.stop_words import negations, stop_list
+from docsort.text.terms import without_added_stop_words
 
 
 def test_every_language_that_had_a_list_has_one():
@@ -55,3 +56,9 @@ def test_a_few_foreign_texts_do_not_take_a_topic_word_away():
     assert settings.languages == ("en", "de")
     assert "ist" in settings.stop_list
     assert "war" not in settings.stop_list
+
+
+def test_added_stop_words_are_cut_from_texts_in_all_their_forms():
+    settings = TextSettings("en", extra_stop_words=("café", "order"))
+    texts = ["The CAFÉ lost my orders!", "order", "", "no  change"]
+    assert without_added_stop_words(texts, settings) == ["The lost my !", "", "", "no  change"]

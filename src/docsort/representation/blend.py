@@ -5,7 +5,7 @@ A similarity is a weighted mean of two cosines: that of the words, and that of t
 
 import numpy as np
 
-from docsort.similarity.rows import directions_from, unit_rows
+from docsort.similarity.rows import directions_from, normalised
 
 
 def blended(by_words: np.ndarray, by_vectors: np.ndarray, share: float) -> np.ndarray:
@@ -17,7 +17,9 @@ def joined(words: np.ndarray, vectors: np.ndarray | None, share: float) -> np.nd
     """Unit rows whose cosine is the blend of the cosines of two sets of unit rows."""
     if vectors is None:
         return words
-    return unit_rows(np.hstack([(1 - share) ** 0.5 * words, share**0.5 * vectors]))
+    both = np.hstack([words, vectors], dtype=np.float32)
+    both *= np.repeat(np.sqrt([1 - share, share]), [words.shape[1], vectors.shape[1]])
+    return normalised(both)
 
 
 def centred(vectors: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:

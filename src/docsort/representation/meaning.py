@@ -13,7 +13,7 @@ from docsort.representation.ridge import predicted_vectors
 from docsort.representation.token_vectors import TokenWeights, token_counts
 from docsort.representation.topics import LONG_TEXT_TERMS
 from docsort.similarity.products import group_sums
-from docsort.similarity.rows import unit_rows
+from docsort.similarity.rows import directions_from, normalised
 from docsort.text.hashes import text_hashes
 from docsort.text.language import languages_in
 
@@ -63,7 +63,7 @@ class TextVectors:
         return Meaning(encoder, Encoded(encoded), self, self.centred(encoded))
 
     def centred(self, vectors: np.ndarray) -> np.ndarray:
-        return vectors if self.centre is None else unit_rows(vectors - self.centre)
+        return vectors if self.centre is None else directions_from(self.centre, vectors)
 
 
 class Encoded(NamedTuple):
@@ -81,7 +81,7 @@ class Encoded(NamedTuple):
         """The mean of each group of texts. Those labelled -1 are left out."""
 
         def means(vectors: np.ndarray) -> np.ndarray:
-            return unit_rows(group_sums(vectors, labels, n_groups))
+            return normalised(group_sums(vectors, labels, n_groups))
 
         token_means = None if self.token_means is None else means(self.token_means)
         return Encoded(means(self.vectors), token_means, self.crosses_languages)
@@ -146,7 +146,7 @@ def read_within_budget(texts: list[str], tfidf: sparse.csr_matrix, choice: Choic
     means = weights.means(encoder, counts)
     source = TextVectors(encoder.record, OPENING_TOKENS, weights, _centre(means))
     vectors = source.centred(means)
-    encoded = unit_rows(predicted_vectors(vectors, tfidf, read, known))
+    encoded = normalised(predicted_vectors(vectors, tfidf, read, known))
     return Meaning(encoder, Encoded(encoded, means, is_mixed), source, vectors)
 
 

@@ -8,12 +8,13 @@ from scipy import sparse
 
 from docsort.files.store import check_array, check_type, stored
 from docsort.representation.encoder import load_encoder
-from docsort.representation.meaning import TextVectors
+from docsort.representation.meaning import Meaning, TextVectors
 from docsort.representation.misspellings import Misspellings
 from docsort.text.boilerplate import Boilerplate
 from docsort.text.non_answers import is_non_answer
 from docsort.text.settings import TextSettings
 from docsort.text.space import UNKNOWN, TermSpace
+from docsort.text.terms import without_added_stop_words
 from docsort.text.weights import weigh
 
 
@@ -67,10 +68,14 @@ class Representation:
             texts = self.boilerplate.strip(texts)
         return list(map(str.strip, texts))
 
+    def meaning(self, cleaned: list[str]) -> Meaning:
+        if self.text_vectors is None:
+            return Meaning()
+        return self.text_vectors.read(without_added_stop_words(cleaned, self.space.settings))
+
     def features(self, cleaned: list[str], vectors: np.ndarray | None = None) -> Features:
         """Pass the texts' `vectors` if they are at hand."""
-        if vectors is None and self.text_vectors is not None:
-            vectors = self.text_vectors.read(cleaned).vectors
+        vectors = self.meaning(cleaned).vectors if vectors is None else vectors
         tokens = self.space.tokenize(cleaned)
         term_ids = self.space.term_ids(tokens.forms)
         counts = self.space.count(tokens, term_ids)

@@ -12,7 +12,7 @@ from scipy import sparse
 from docsort.files.store import check_array, stored
 from docsort.representation.encoder import Encoder
 from docsort.similarity.products import times
-from docsort.similarity.rows import unit_rows
+from docsort.similarity.rows import normalised
 from docsort.text.counting import count_matrix, document_frequencies
 from docsort.text.weights import inverse_frequencies
 
@@ -49,4 +49,4 @@ class TokenWeights:
         used = np.flatnonzero(document_frequencies(counts))
         places = np.where(np.isin(used, self.ids), np.searchsorted(self.ids, used), -1)
         table = encoder.token_vectors(used) * self.weights[places, None]
-        return unit_rows(times(counts[:, used], table))
+        return normalised(times(counts[:, used], table))

@@ -55,10 +55,17 @@ def _normalise(vectors: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None
 
 
 def directions_from(centre: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """`unit_rows(vectors - centre)` in one pass."""
+    """`unit_rows(vectors - centre)`, with no array in between."""
     out = np.empty(vectors.shape, np.float32)
     _normalise(np.require(vectors, np.float32, ["C", "W"]), centre.astype(np.float32), out)
     return out
+
+
+def normalised(vectors: np.ndarray) -> np.ndarray:
+    """`unit_rows` of a dense array that nothing else needs, which it may overwrite."""
+    vectors = np.require(vectors, np.float32, ["C", "W"])
+    _normalise(vectors, np.zeros(vectors.shape[1], np.float32), vectors)
+    return vectors
 
 
 def squared_norms(matrix: Any) -> np.ndarray:

@@ -1,7 +1,12 @@
 """From word forms to terms: folding, stop words and stems, done once per distinct form."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
 
 from docsort.text.acronyms import acronyms_among, lower_shouted
 from docsort.text.folding import fold, fold_joined
@@ -9,7 +14,7 @@ from docsort.text.lexicon import zero_ended
 from docsort.text.settings import TextSettings
 from docsort.text.stemming import stems_of
 from docsort.text.stop_words import stop_list
-from docsort.text.tokenizer import Tokens, tokenize
+from docsort.text.tokenizer import Tokens, tokenize, utf8
 
 # Version 1 read Chinese as pairs, and a pair with one of these nearly always straddles two words.
 _CHINESE_PARTICLES = frozenset("的了是吗呢吧嗎")
@@ -46,6 +51,24 @@ def tokens_of(
         marks = settings.punctuation if punctuation is None else punctuation
         texts = tokenize(texts, punctuation=marks, spans=spans, version=settings.version)
     return lower_shouted(texts, acronyms) if (acronyms := _acronyms(settings)) else texts
+
+
+def without_added_stop_words(texts: list[str], settings: TextSettings) -> list[str]:
+    """Texts for an encoder, which would otherwise group by the words that the user ruled out."""
+    if not settings.extra_stop_words or settings.version == 1:
+        return texts
+    tokens = tokenize(texts, spans=True)
+    assert tokens.spans is not None
+    terms = terms_of(tokens.forms, replace(settings, stop_words=False))
+    places = np.flatnonzero(np.array([not term for term in terms], bool)[tokens.ids])
+    rows, texts = tokens.offsets.searchsorted(places, "right") - 1, list(texts)
+    for row, own in groupby(
+        zip(rows.tolist(), tokens.spans[places].tolist(), strict=True), itemgetter(0)
+    ):
+        text, edges = utf8(texts[row]), [0, *(edge for _, span in own for edge in span), None]
+        kept = (text[start:stop] for start, stop in zip(edges[::2], edges[1::2], strict=True))
+        texts[row] = " ".join(b" ".join(kept).decode(errors="replace").split())
+    return texts
 
 
 def joined_terms(forms: list[str], settings: TextSettings) -> bytes:

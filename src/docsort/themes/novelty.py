@@ -25,6 +25,7 @@ from docsort.similarity.graph import steps_of
 from docsort.similarity.products import group_sums, times
 from docsort.similarity.rows import unit_rows
 from docsort.text.counting import document_frequencies
+from docsort.text.terms import without_added_stop_words
 from docsort.themes.groups import NO_GROUP
 from docsort.themes.model import ClusterModel
 from docsort.themes.sample import Sample
@@ -137,11 +138,12 @@ def _closer_reading(sample: Sample, suspicion: np.ndarray) -> np.ndarray | None:
     source, encoder, rows = sample.representation.text_vectors, sample.encoder, sample.features
     if source is None or source.token_weights is None or encoder is None or rows.vectors is None:
         return None
-    lengths = np.diff(encoder.token_ids(rows.texts, source.max_tokens)[1]) + 2
+    texts = without_added_stop_words(rows.texts, sample.representation.space.settings)
+    lengths = np.diff(encoder.token_ids(texts, source.max_tokens)[1]) + 2
     budget = np.clip(_READ_SHARE * lengths.sum(), _FEWEST_TOKENS, ENGLISH_BUDGET)
     order = np.argsort(-suspicion, kind="stable")
     read = np.sort(order[lengths[order].cumsum() <= budget][:_MOST_READ])
-    known = encoder.encode([rows.texts[row] for row in read.tolist()], source.max_tokens)
+    known = encoder.encode([texts[row] for row in read.tolist()], source.max_tokens)
     return centred(predicted_vectors(rows.vectors, rows.tfidf, read, known))
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from docsort.files.documents import Documents
 from docsort.progress import counted, stage
 from docsort.report.excerpts import common_length, excerpt
+from docsort.representation.axes import principal
 from docsort.representation.layout import lay_out
 from docsort.text.matching import Vocabulary
 from docsort.themes.branches import branches_of
@@ -20,12 +21,13 @@ from docsort.themes.breakdown_data import breakdowns_data, columns_data
 from docsort.themes.outline import NO_GROUP, Outline, Topic
 from docsort.themes.quality import quality_of
 from docsort.themes.segments import Segments
-from docsort.threads import thread_map
+from docsort.threads import together
 
 if TYPE_CHECKING:
     from docsort.themes.clustering import Clustering
 
 _GRID = 30_000  # map positions travel as whole numbers up to this
+_MAP_AXES = 100  # more find the same neighbours, in several times the memory
 _CHARACTERS_PER_DOCUMENT = 500  # before texts get shorter than this, there are fewer of them
 _OVERHEAD = 70  # a document's id, number, group and place on the map
 _TYPICAL_FACTOR = 4  # how much more of a typical document is kept
@@ -55,7 +57,7 @@ def groups_data(
         }
 
     # The map's kernels release the interpreter, which the rest needs: do both at once.
-    places, rest = thread_map(lambda job: job(), [lambda: places_data(found, rows), contents])
+    places, rest = together(lambda: places_data(found, rows), contents)
     return places | rest
 
 
@@ -134,7 +136,8 @@ def places_data(found: "Clustering", rows: np.ndarray) -> dict[str, Any]:
     data: dict[str, Any] = {"order": np.argsort(ranks[rows], kind="stable").tolist()}
     if found.origin:
         stage("Drawing the map")
-        vectors = (found.sample if found.corpus.held is None else found).vectors
+        fit = (found.sample if found.corpus.held is None else found).whole
+        vectors = fit.sample.per_document(principal(fit.vectors, _MAP_AXES), 0)
         vectors = vectors[np.searchsorted(_at_hand(found)[1], rows)]
         data["map"] = _map_data(lay_out(vectors, found.assignments[rows]))
         if found.links is not None:

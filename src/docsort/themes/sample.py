@@ -35,7 +35,7 @@ from docsort.text.hashes import text_hashes
 from docsort.text.ngrams import Grams
 from docsort.text.settings import TextSettings
 from docsort.text.space import TermSpace, fit_space, settle_language, terms_to_keep
-from docsort.text.terms import terms_of
+from docsort.text.terms import terms_of, without_added_stop_words
 from docsort.text.tokenizer import tokenize
 from docsort.threads import together
 
@@ -166,7 +166,8 @@ def fit_sample(documents: Documents, reading: Reading) -> Sample:
             copies = np.bincount(text_of) * ~non_answers
             space, counts, n_words = _pruned_terms(texts, copies, reading)
 
-    meaning = _read_meaning(documents, texts, text_of, space.weigh(counts), encoder)
+    readable = texts if encoder is None else without_added_stop_words(texts, space.settings)
+    meaning = _read_meaning(documents, readable, text_of, space.weigh(counts), encoder)
     if meaning.encoded is None and reading.fewest_rows is not None:
         shared = _outside_lonely_texts(
             counts, non_answers, np.bincount(text_of), reading.fewest_rows
@@ -184,8 +185,7 @@ def apply_sample(documents: Documents, representation: Representation) -> Sample
     """Documents as a representation that was fitted on others sees them."""
     raw, raw_of = _distinct(documents.texts)
     texts, cleaned_of = _distinct(representation.clean(raw))
-    source = representation.text_vectors
-    meaning = Meaning() if source is None else source.read(texts)
+    meaning = representation.meaning(texts)
     distinct = representation.features(texts, meaning.vectors)
     return _with_rows(documents, representation, distinct, cleaned_of[raw_of], meaning)
 
