@@ -14,7 +14,7 @@ from docsort.labelling.custom import NamingFunction, check_namer
 from docsort.progress import collect_notices, counted, notice
 from docsort.similarity.rows import rows_by_group
 from docsort.tasks.several_themes import by_document, passage_corpus
-from docsort.themes.changes import changes_since
+from docsort.themes.changes import changes_since, with_unseen_sizes
 from docsort.themes.clustering import Clustering
 from docsort.themes.extend import with_leaves, with_words
 from docsort.themes.fit import Fit
@@ -82,7 +82,9 @@ def update(
 
 def earlier_model(source: Any) -> ClusterModel:
     model = load_model(source) if is_path(source) else source
-    model = model.model if isinstance(model, Clustering) else model
+    if isinstance(model, Clustering):
+        result, model = model, model.model
+        model = with_unseen_sizes(model, result.origin) if result.origin else model
     if not isinstance(model, ClusterModel):
         raise DocsortError(
             f"Only a clustering can be updated, and this is a {type(model).__name__}. "

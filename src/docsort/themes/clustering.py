@@ -15,6 +15,7 @@ from docsort.files.documents import Documents
 from docsort.progress import counted
 from docsort.similarity.products import times
 from docsort.text.language import NO_LANGUAGE
+from docsort.themes.changes import with_unseen_sizes
 from docsort.themes.columns import result_columns
 from docsort.themes.export import results_record, results_table
 from docsort.themes.fit import Fit
@@ -316,7 +317,7 @@ class Clustering:
         return self.model.assign(texts, n_jobs=self._origin.fit.n_jobs)
 
     def save(self, path: str | PathLike[str]) -> None:
-        self.model.save(path)
+        with_unseen_sizes(self.model, self._origin).save(path)
 
     # Who says it, and when
 

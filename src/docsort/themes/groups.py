@@ -14,12 +14,16 @@ N_TYPICAL = 3
 @stored("group")
 @dataclass(frozen=True)
 class Group:
-    """`size` is how many of the documents that the model last saw were in it, if that is known."""
+    """`size` is how many of the documents that the model last saw were in it, if that is known.
+
+    `unseen_size` is how many the rule would have put there had it not been learned from them.
+    """
 
     id: int
     name: str
     terms: list[str] = field(default_factory=list)
     size: int | None = None
+    unseen_size: int | None = None
 
     def __post_init__(self) -> None:
         check_type(self.id, int, np.integer)
