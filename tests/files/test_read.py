@@ -271,3 +271,8 @@ def test_types_widen_between_blocks_as_they_do_within_one(saved, monkeypatch):
 def test_a_document_larger_than_a_block(saved, name, form):
     text = "word, " * 1_000_000
     assert read(saved(name, form.format(text))).texts == [text]
+
+
+def test_a_text_in_place_of_a_file_gets_advice_for_the_command_too():
+    with pytest.raises(DocsortError, match="pipe it in"):
+        read("I lost my card")

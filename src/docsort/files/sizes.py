@@ -37,7 +37,10 @@ def paths_of(source: str | os.PathLike[str]) -> list[Path]:
         return files
     hint = ""
     if name.count(" ") > 2 and not re.search(r"\.\w+$", name):
-        hint = " To pass a text itself, pipe it to the file name -, or in Python put it in a list."
+        hint = (
+            " To pass a text itself, pipe it in and give '-' as the file name."
+            " In Python, put it in a list."
+        )
     raise DocsortError(f"There is no file or folder {os.fspath(source)[:300]!r}.{hint}")
 
 
