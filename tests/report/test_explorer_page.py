@@ -211,8 +211,7 @@ def test_a_saved_models_empty_groups_and_new_themes_show(page, tickets, serving,
         return [text for text, own in zip(tickets, tickets.labels, strict=True) if own != team]
 
     earlier = docsort.cluster(without("shipping"), 4)
-    kept = sorted(set(range(120)) - set(earlier.clusters[3].members))
-    month = [earlier.documents[row] for row in kept] + sorted(set(tickets) - set(earlier.documents))
+    month = [text for text, id in zip(tickets, earlier.predict(tickets), strict=True) if id != 3]
     explorer = open_explorer(docsort.read(month), tmp_path / "edits", model=earlier)
     with closing(explorer.curation):
         page.goto(serving(explorer_app(explorer, Access())))
