@@ -119,3 +119,32 @@ def test_jira(inputs, notices):
     assert (len(docs), docs[1], docs.ids[1]) == (24, "The courier lost my parcel", "SHOP-1")
     assert docs[0].startswith("My parcel is late again\nSteps to reproduce")
     assert not [message for message in notices if "header" in message]
+
+
+@pytest.mark.parametrize(
+    "wording",
+    [
+        ["Respondent number", "Which team helped you?", "What went wrong?"],
+        ["Nummer", "Welches Team hat geholfen?", "Was ging schief?"],
+    ],
+)
+def test_a_row_of_questions_under_the_names_is_not_a_respondent(saved, wording):
+    columns = list(map(str, range(18))), TEAMS * 3, ANSWERS * 3
+    rows = ([words, *column] for words, column in zip(wording, columns, strict=True))
+    path = saved("survey.csv", csv_of(*rows, header=["id", "Q1", "Q2"]))
+    assert read(path, "Q2").texts == read(path, wording[2]).texts == ANSWERS * 3
+    assert [text for batch in read_batches(path, "Q2") for text in batch.texts] == ANSWERS * 3
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        ["7", "Who knows?", "Where is my parcel?"],
+        ["test", "app", "Where is my parcel?"],
+        ["", "sales", "Where is my parcel?"],
+    ],
+)
+def test_a_first_respondent_who_asks_questions_is_kept(saved, first):
+    columns = list(map(str, range(18))), TEAMS * 3, ANSWERS * 3
+    rows = ([cell, *column] for cell, column in zip(first, columns, strict=True))
+    assert len(read(saved("survey.csv", csv_of(*rows, header=["id", "Q1", "Q2"])), "Q2")) == 19

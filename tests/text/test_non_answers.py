@@ -3,7 +3,7 @@ import pytest
 from docsort.text.non_answers import is_non_answer
 
 NON_ANSWERS = """
-N/A|n.a.|NA|No comment.|no comments|dk|<DK>|none|Not sure|Nope|there is not one|-|???|...|xxx
+N/A|0|n.a.|NA|No comment.|no comments|dk|<DK>|none|Not sure|Nope|there is not one|-|???|...|xxx
 don't know//no|I don’t really know|i donot know|can't think of any|nothing at all|Nothing to add!
 um, no idea, sorry|prefer not to say|same as above|ＮＯＮＥ|keine Ahnung|Weiß nicht|k.A.|no sé|NS/NC
 je ne sais pas|R.A.S|não sei|non lo so|n.v.t.|tidak ada|gak tau|nie wiem|bilmiyorum|Không biết

@@ -150,7 +150,8 @@ def cluster(
         if tree:
             write_tree(found, tree)
         analysis = findings.hand_over(found, columns, summary, chart, report)
-        scores = found.scores() if json or found.sample.documents.labels else {}
+        has_classes = len(set(found.sample.documents.labels or ()) - {""}) > 1
+        scores = found.scores() if json or has_classes else {}
     if json:
         print_json(found.to_dict() | {"scores": scores} | (analysis.to_dict() if columns else {}))
     else:
@@ -183,6 +184,8 @@ def typical_texts(found: "Clustering", groups: "list[Cluster]") -> dict[int, str
         texts = {id: passage for id, at, passage in rows if firsts.get(id) == at}
     else:
         texts = {id: found.title(at) for id, at in firsts.items()}
+        if held := found.corpus.held:  # A text opens with its title, which may be just "Urgent".
+            texts = {id: " ".join(held[at][:200].split()) for id, at in firsts.items()}
     return {group.id: shorten(texts.get(group.id, ""), 50) for group in groups}
 
 

@@ -82,9 +82,8 @@ def print_findings(analysis: "Analysis") -> None:
         return
     shown = analysis.findings[:_FINDINGS_SHOWN]
     for column, findings in zip(analysis.columns, analysis.findings_by_column, strict=True):
-        print_line(
-            f"\nBy {column.period} of {column.name}:" if column.period else f"\nBy {column.name}:"
-        )
+        is_plain = column.period in (None, column.name.lower())
+        print_line(f"\nBy {'' if is_plain else f'{column.period} of '}{column.name}:")
         for line in [finding for finding in findings if finding in shown] or findings[:1]:
             print_line(f"  {line}")
         if not findings:

@@ -28,6 +28,7 @@ _NAME_LENGTH = 2  # words; a longer cell that is no question could as well be a 
 _SENTENCE_LENGTH = 5
 _QUESTION_LENGTH = 300  # characters
 _CODE_LENGTH = 40  # characters in a number, a date or an id
+_FEWEST_ANSWERS = 10  # rows, to tell what a column usually holds
 _RARE = 0.05  # the share of a column below which a trait sets the first cell apart
 
 
@@ -52,10 +53,7 @@ class _Sign(Enum):
 def judge_first_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> Verdict:
     if len(first) > 1:  # files joined end to end repeat their header
         below = [row for row in below if row != first]
-    signs = Counter(
-        _sign(cell, [row[place] for row in below if place < len(row) and row[place]])
-        for place, cell in enumerate(first)
-    )
+    signs = _signs(first, below)
     if signs[_Sign.NAME] and signs[_Sign.NAME] >= signs[_Sign.VALUE]:
         return Verdict.HEADER
     if signs[_Sign.VALUE]:
@@ -74,6 +72,23 @@ def judge_first_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> Ver
     if unlike > alike and (is_brief or signs[_Sign.UNLIKE] > signs[_Sign.NONE] + (len(first) == 1)):
         return Verdict.LIKELY_HEADER
     return Verdict.LIKELY_HEADER if is_brief and len(first) > 1 and not alike else Verdict.UNKNOWN
+
+
+def is_wording(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether a row under the column names holds a survey's questions, and not answers."""
+    if len(below) < _FEWEST_ANSWERS or any(map(_NUMBER.fullmatch, row)):
+        return False
+    signs = _signs(row, below)
+    telling = signs[_Sign.QUESTION] + signs[_Sign.NAME]
+    is_clear = signs[_Sign.QUESTION] >= 2 or telling >= 3
+    return is_clear and not signs[_Sign.VALUE] and telling > signs[_Sign.ALIKE]
+
+
+def _signs(first: Sequence[str], below: Sequence[Sequence[str]]) -> Counter[_Sign]:
+    return Counter(
+        _sign(cell, [row[place] for row in below if place < len(row) and row[place]])
+        for place, cell in enumerate(first)
+    )
 
 
 def shape(cell: str) -> str:

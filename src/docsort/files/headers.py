@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 from docsort.errors import DocsortError
 from docsort.files.cells import cell_text, name_key
 from docsort.files.columns import USUAL_NAMES, Columns
-from docsort.files.header_evidence import Verdict, is_category, judge_first_row, n_words
+from docsort.files.header_evidence import Verdict, is_category, is_wording, judge_first_row, n_words
 from docsort.files.settings import ReadSettings
 from docsort.progress import counted, notice
 
 HEADER_SEARCH_ROWS = 20
 SAMPLE_ROWS = 500
+_ANSWERS_COMPARED = 100
 
 Row = Sequence[Any]
 
@@ -42,6 +43,8 @@ def read_header(rows: Sequence[Row], settings: ReadSettings) -> Header:
     ][:2]
     below = _cells([rows[place] for place in places])
     n_extra, aliases = _survey_rows(names, below), {}
+    if not n_extra and below and 2 * filled(below[0]) > len(names) > 1:
+        n_extra = int(is_wording(below[0], _cells(rows[places[0] + 1 :][:_ANSWERS_COMPARED])))
     if n_extra:
         notice(f"Took {counted(n_extra, 'more row')} as part of this survey export's header.")
         if "Open-Ended Response" not in below[0]:

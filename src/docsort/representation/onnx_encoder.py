@@ -110,7 +110,8 @@ class OnnxEncoder:
         step = _TOKENS_A_SAVE * thread_count() // _TOKENS_A_BATCH
         for block in blocks(len(batches), step):
             share = np.interp(block.start / len(batches), (0, 1), progress)
-            stage(f"Encoding documents: {int(share * 10) * 10}%")
+            percent = int(share * 10) * 10
+            stage(f"Encoding documents: {percent}%" if percent else "Encoding documents")
             new: dict[bytes, np.ndarray] = {}
             for encoded in thread_map(self._run, batches[block]):
                 new |= encoded

@@ -20,6 +20,7 @@ from docsort.classification.labels import (
 from docsort.corpus.census import Census
 from docsort.corpus.corpus import Corpus, open_corpus
 from docsort.errors import DocsortError
+from docsort.files.columns import listed
 from docsort.memory import check_memory
 from docsort.progress import counted, notice
 
@@ -87,7 +88,11 @@ def examples_of(
                 f"There are {counted(len(census), 'text')} but {counted(len(given), 'label')}."
             )
     elif census.labels == [""]:
-        raise DocsortError("There are no labels. Name their column (--label), or pass a list.")
+        names = corpus.held.table.columns if corpus.held is not None and corpus.held.source else []
+        offer = f" The columns are {listed(names)}." if names else ""
+        raise DocsortError(
+            f"There are no labels. Name their column (--label), or pass a list.{offer}"
+        )
     else:
         given, places = clean_labels(census.labels, separator), census.label_ids
     if is_multilabel(given):

@@ -23,7 +23,7 @@ _WHO = "(?:i ?|we |he |she |r )?"  # Interviewers write "R" for the respondent.
 _ANY = "(?:any|one|none|anything|any ?others?|(?:another|a second)(?: one)?)"
 _PHRASES = {
     "en": (
-        "n ?a|dk|idk|dunno|rf|nil|null|nan|none|no|nope|nah|nothing|unsure|unknown"
+        "0|n ?a|dk|idk|dunno|rf|nil|null|nan|none|no|nope|nah|nothing|unsure|unknown"
         "|skipped|not applicable|does not apply|doesnt apply|not really|no thanks?(?: you)?"
         f"|(?:i |i?m |i am )?not {_ADVERB}(?:sure|certain)|no more|no others?"
         f"|(?:i )?(?:(?:have|has|got) )?no "
