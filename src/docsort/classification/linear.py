@@ -30,7 +30,8 @@ ENOUGH_HELD_OUT = 2_000  # Further folds are fitted until this many rows have be
 MAX_HELD_OUT_SCORES = 1_000_000
 MAX_CLASS_BOOST = 10.0
 # A trial fit, on part of the rows, only settles the blend and gives the final fit its start.
-TRIAL_TOLERANCE, FINAL_TOLERANCE = 0.12, 0.05
+# Tighter tolerances took a fifth longer, and gained nothing in validation.
+TRIAL_TOLERANCE, FINAL_TOLERANCE = 0.25, 0.1
 
 
 class Machine(NamedTuple):

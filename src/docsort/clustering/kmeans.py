@@ -10,7 +10,7 @@ from scipy import sparse
 
 from docsort.clustering.hartigan import Hartigan, Improved
 from docsort.clustering.partition import Partition
-from docsort.clustering.seeds import plus_plus_seeds, spaced_seeds
+from docsort.clustering.seeds import plus_plus_groups, spaced_seeds
 from docsort.errors import DocsortError, check_choice, check_count
 from docsort.memory import check_memory
 from docsort.similarity.products import (
@@ -68,23 +68,9 @@ def kmeans(
     _check_centres_fit(n_clusters, matrix.shape[1])
     n_searched = rows_searched(n_clusters)
     sample = matrix if n_rows <= n_searched else matrix[:n_searched]
-    if not spherical and not sparse.issparse(sample):
-        sample = sample - sample.mean(axis=0)  # Far from the origin, float32 loses the distances.
-    squares, sample_weights = squared_norms(sample), weights[:n_searched]
-    hartigan = Hartigan(sample, squares, sample_weights, spherical)
-
-    def start(random: np.random.Generator) -> Improved:
-        if d_min is None:
-            seeds = plus_plus_seeds(sample, squares, sample_weights, n_clusters, random)
-        else:
-            seeds = spaced_seeds(sample, squares, n_clusters, d_min, spherical, random)
-        labels = nearest_centres(sample, sample[seeds], metric)
-        labels[seeds] = np.arange(n_clusters)
-        return hartigan.improve(labels, max_iter, tol)
-
-    with serial_blas(), use_threads(1 if sample.size < _THREADED_ENTRIES else None):
-        starts = thread_map(start, np.random.default_rng(seed).spawn(n_init))
-    labels, _, n_iter = max(starts, key=lambda improved: improved.objective)
+    sample_weights = weights[:n_searched]
+    search = n_init, max_iter, tol, d_min
+    labels, _, n_iter = best_start(sample, sample_weights, n_clusters, metric, seed, *search)
     centres = None
     if n_rows > n_searched:
         centres = totals_of(matrix[:n_searched], labels, n_clusters, sample_weights).centres(metric)
@@ -95,6 +81,38 @@ def kmeans(
     totals = totals_of(matrix, labels, n_clusters, weights)
     sum_of_squares = 0 if spherical else (weights * squared_norms(matrix)).sum()
     return partition_of(labels, centres, totals, sum_of_squares, metric, n_iter)
+
+
+def best_start(
+    rows: Any,
+    weights: np.ndarray,
+    n_clusters: int,
+    metric: str,
+    seed: int,
+    n_init: int,
+    max_iter: int,
+    tol: float,
+    d_min: float | None = None,
+) -> Improved:
+    """The search within `kmeans`, on at least `n_clusters` rows that are `prepared`."""
+    spherical = metric == "cosine"
+    if not spherical and not sparse.issparse(rows):
+        rows = rows - rows.mean(axis=0)  # Far from the origin, float32 loses the distances.
+    squares = squared_norms(rows)
+    hartigan = Hartigan(rows, squares, weights, spherical)
+
+    def start(random: np.random.Generator) -> Improved:
+        if d_min is None:
+            labels = plus_plus_groups(rows, squares, weights, n_clusters, random)
+        else:
+            seeds = spaced_seeds(rows, squares, n_clusters, d_min, spherical, random)
+            labels = nearest_centres(rows, rows[seeds], metric)
+            labels[seeds] = np.arange(n_clusters)
+        return hartigan.improve(labels, max_iter, tol)
+
+    with serial_blas(), use_threads(1 if rows.size < _THREADED_ENTRIES else None):
+        starts = thread_map(start, np.random.default_rng(seed).spawn(n_init))
+    return max(starts, key=lambda improved: improved.objective)
 
 
 def rows_searched(n_clusters: int) -> int:

@@ -11,6 +11,8 @@ from docsort.simd import VECTOR_WIDTH
 from docsort.similarity.products import block_times, operand, padded, times
 from docsort.similarity.rows import Rows
 
+_ROUNDING = 1e-6  # A row that shares no term with any seed stays with the first.
+
 
 def _products_with(rows: Rows | np.ndarray, n_columns: int, chosen: np.ndarray) -> np.ndarray:
     """Every row's dot product with each chosen one, and then with columns of zeros."""
@@ -29,10 +31,12 @@ def _take_best(
     draws: np.ndarray,
     squares: np.ndarray,
     weights: np.ndarray,
+    seed: int,
     nearest: np.ndarray,
+    labels: np.ndarray,
     ladder: np.ndarray,
-) -> int:
-    """Make a seed of the draw that brings the rows closest to one.
+) -> None:
+    """Make the draw that brings the rows closest to a seed into the one numbered `seed`.
 
     That lowers each row's squared distance to its `nearest` seed. `ladder` gets the running sum of
     the rows' odds of being drawn next. Seeds, marked by a distance of -1, have none.
@@ -45,27 +49,31 @@ def _take_best(
         if total < least:
             best, least = draw, total
     total, own = 0.0, squares[draws[best]]
-    nearest[draws[best]] = -1
+    nearest[draws[best]], labels[draws[best]] = -1, seed
     for row in range(np.uint64(len(nearest))):
-        nearest[row] = min(nearest[row], max(squares[row] + own - 2 * dots[row, best], 0.0))
+        distance = max(squares[row] + own - 2 * dots[row, best], 0.0)
+        labels[row] = seed if distance < nearest[row] - _ROUNDING * own else labels[row]
+        nearest[row] = min(nearest[row], distance)
         # The floor leaves rows to draw when all the rest coincide with seeds.
         total += 0.0 if nearest[row] < 0 else weights[row] * nearest[row] + 1e-30
         ladder[row] = total
-    return int(draws[best])
 
 
-def plus_plus_seeds(
+def plus_plus_groups(
     matrix: Any, squares: np.ndarray, weights: np.ndarray, count: int, random: np.random.Generator
 ) -> np.ndarray:
-    """Greedy k-means++ (Arthur and Vassilvitskii, 2007): each seed is the best of a few draws."""
+    """Each row's nearest seed, by greedy k-means++ (Arthur and Vassilvitskii, 2007).
+
+    Each seed is the best of a few draws.
+    """
     rows, nearest, ladder = operand(matrix), np.full(len(weights), np.inf), weights.cumsum()
-    seeds: list[int] = []
-    while len(seeds) < count:
-        n_draws = 2 + int(math.log(count)) if seeds else 1
+    labels = np.zeros(len(weights), np.int64)
+    for seed in range(count):
+        n_draws = 2 + int(math.log(count)) if seed else 1
         draws = ladder.searchsorted(random.random(n_draws) * ladder[-1], "right")
         dots = _products_with(rows, matrix.shape[1], draws)
-        seeds.append(_take_best(dots, draws, squares, weights, nearest, ladder))
-    return np.array(seeds)
+        _take_best(dots, draws, squares, weights, seed, nearest, labels, ladder)
+    return labels
 
 
 @kernel

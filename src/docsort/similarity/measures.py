@@ -83,8 +83,9 @@ def finish(ratios: np.ndarray, metric: str) -> np.ndarray:
 
 
 def as_distances(scores: np.ndarray, metric: str) -> np.ndarray:
-    """Scores as distances from 0 up: the distance itself, or 1 - similarity."""
-    return np.maximum((0 if metric in DISTANCES else 1) - scores, 0)
+    """Overwrite scores with distances from 0 up: the distance itself, or 1 - similarity."""
+    np.subtract(0 if metric in DISTANCES else 1, scores, out=scores)
+    return np.maximum(scores, 0, out=scores)
 
 
 def as_weights(scores: np.ndarray, metric: str) -> np.ndarray:

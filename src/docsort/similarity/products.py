@@ -12,11 +12,12 @@ from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
 from docsort.kernels import kernel
-from docsort.simd import VECTOR_WIDTH, add_scaled, load, store, zeros
+from docsort.simd import VECTOR_WIDTH, add_scaled, load, prefetch, store, zeros
 from docsort.similarity.rows import Rows, rows_of
 from docsort.threads import blocks, thread_map
 
 BLOCK_ROWS = 4096
+_AHEAD = np.uint32(24)  # Entries between asking for a term's numbers and using them.
 _PANEL = 4 * VECTOR_WIDTH  # Columns whose sums stay in registers.
 
 
@@ -92,10 +93,15 @@ def _gram_times(rows: Rows, panel: np.ndarray, out: np.ndarray) -> None:
     """out += rows' @ (rows @ panel), for a panel of _PANEL columns."""
     indptr, indices, data = rows
     at_b, at_c, at_d = VECTOR_WIDTH, 2 * VECTOR_WIDTH, 3 * VECTOR_WIDTH
+    last = np.uint32(max(len(indices) - 1, 0))
     for row in range(len(indptr) - 1):
         a = b = c = d = zeros()
         for entry in range(indptr[row], indptr[row + 1]):
             term, value = indices[entry], data[entry]
+            later = np.uint64(4 * _PANEL) * indices[min(entry + _AHEAD, last)]
+            for address in (panel.ctypes.data, out.ctypes.data):
+                prefetch(np.uint64(address) + later)
+                prefetch(np.uint64(address) + later + np.uint64(64))
             a = add_scaled(a, value, load(panel, term, 0))
             b = add_scaled(b, value, load(panel, term, at_b))
             c = add_scaled(c, value, load(panel, term, at_c))

@@ -29,8 +29,18 @@ def as_csr(matrix: Any) -> sparse.csr_matrix:
     return csr
 
 
+def _is_ready(matrix: Any) -> bool:
+    """For a small matrix, SciPy's checks in `as_csr` cost more than a kernel does."""
+    if not isinstance(matrix, sparse.csr_matrix):
+        return False
+    arrays = matrix.data, matrix.indices, matrix.indptr
+    return [array.dtype for array in arrays] == ["f4", "i4", "i4"] and all(
+        array.flags.carray for array in arrays
+    )
+
+
 def rows_of(matrix: Any) -> Rows:
-    csr = as_csr(matrix)
+    csr = matrix if _is_ready(matrix) else as_csr(matrix)
     return Rows(csr.indptr.view(np.uint32), csr.indices.view(np.uint32), csr.data)
 
 

@@ -5,7 +5,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from docsort.text.series import as_series
+from docsort.text.series import as_series, where
 
 _LONGEST = 200  # Bytes.
 _MARK = r"[\s\p{P}<>=~|^]"
@@ -92,9 +92,10 @@ def is_non_answer(texts: list[str]) -> np.ndarray:
     """True for each text that is blank, only marks, or made wholly of phrases that say nothing."""
     series = as_series([text.strip() for text in texts])
     rows = np.flatnonzero((series.str.len_bytes() <= _LONGEST).to_numpy())
+    short = series.gather(rows)
+    is_wide = short.str.len_bytes() > short.str.len_chars()
     plain = (
-        series.gather(rows)
-        .str.normalize("NFKD")
+        where(short, is_wide, lambda some: some.str.normalize("NFKD"))
         .str.to_lowercase()
         .str.replace_all("['’`\u0300-\u036f\u0653-\u0655]", "")
         .str.replace_all(_GAP, " ")

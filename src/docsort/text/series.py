@@ -24,10 +24,9 @@ def where(
     rows = np.flatnonzero(chosen.to_numpy())
     if not len(rows):
         return texts
-    changed = change(texts.gather(rows))
-    places = np.arange(len(texts))
-    places[rows] = len(texts) + np.arange(len(rows))
-    return pl.concat([texts, changed]).gather(places)
+    if len(rows) == len(texts):
+        return change(texts)
+    return texts.clone().scatter(rows, change(texts.filter(chosen)))
 
 
 def remove(texts: pl.Series, pattern: str, sign: str | None = None) -> pl.Series:
@@ -43,4 +42,6 @@ def where_short(texts: pl.Series, change: Callable[[pl.Series], pl.Series]) -> p
 
 def unless_emptied(texts: pl.Series, stripped: pl.Series) -> pl.Series:
     """The stripped texts, or the whole text where only marks would be left."""
+    if stripped is texts:
+        return texts
     return stripped.zip_with(stripped.str.contains(r"[\p{L}\p{N}\p{So}]"), texts)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from operator import is_
 
 import numpy as np
 import polars as pl
@@ -18,10 +19,10 @@ from docsort.text.boilerplate.repeats import learn_passages
 from docsort.text.boilerplate.templates import learn_templates, strip_templates
 from docsort.text.boilerplate.wrapping import unwrap
 from docsort.text.series import as_series
-from docsort.threads import blocks, thread_map
+from docsort.threads import blocks, thread_count, thread_map
 
 _BATCH = 50_000  # Texts at a time, which bounds the memory that stripping needs.
-_PART = 10_000  # Texts for one thread: enough to repay warming up each pattern.
+_PART = 2_500  # The fewest texts for one thread: enough to repay warming up each pattern.
 
 
 @stored("boilerplate")
@@ -62,10 +63,14 @@ class Boilerplate:
         """With `copies`, each step first learns from what the last left, and counts its changes."""
         counts: Counter[str] = Counter()
         series = as_series([text.strip() for text in texts])
+        shares = blocks(len(texts), max(-(-len(texts) // thread_count()), _PART))
 
         def step(kind: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
-            parts = [series[part] for part in blocks(len(texts), _PART)] or [series]
-            stripped = pl.concat(thread_map(change, parts))
+            parts = [series[part] for part in shares] or [series]
+            changed = thread_map(change, parts)
+            if all(map(is_, changed, parts)):
+                return series
+            stripped = pl.concat(changed)
             if copies is not None:
                 is_changed = stripped.str.len_bytes() != series.str.len_bytes()
                 counts[kind] += int(copies[is_changed.to_numpy()].sum())

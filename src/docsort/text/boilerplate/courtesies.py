@@ -66,17 +66,18 @@ _COPYRIGHT = (
 )
 _SALUTE = rf"(?i:{_HELLO})(?:\.? (?:(?i:{_ADDRESSEE})\.?|{_NAME})){{0,4}}"
 _GREETING = rf"^{_SALUTE}(?: ?[,:!，！、。]|\.\s| *\r?\n)\s*"
-_RUN_ON_SIGN_OFF = rf"\s(?:(?i:{_GOODBYE})|Best),\s+{_DETAILS}\s*$"
+_FAREWELL = rf"(?:(?i:{_GOODBYE})|Best)"
+_RUN_ON_SIGN_OFF = rf"\s{_FAREWELL},\s+{_DETAILS}\s*$"
 _DEVICE = rf"{EDGE}(?i:{_SENT_FROM})\.?\s*$"
 _SIGNATURE_BLOCK = r"\n-- ?\r?(?:\n[^\n]*){1,8}$"
+# One pass each: together they have more states than the engine keeps, and take five times as long.
 _LINES = (
-    rf"(?m)\n[ \t]*(?:[> ]*(?:(?i:{_GOODBYE})|Best|--)[ ,.!]*\r?$"
-    rf"(?:\s*\n[> ]*{_DETAILS}\r?$)?(?:\n[> ]*{_DETAILS}\r?$)*"
-    rf"|{_ATTRIBUTION}"
-    rf"|(?:{_SALUTE} ?,|(?i:{_HELLO}|{_SENT_FROM})[!.]?|{_PHONE}) *\r?$"
-    rf"|[> ]*(?:\(?(?:[A-Z][^\s]* +){{1,4}})?(?:wrote|writes):\r?$"
-    rf"|-{{2,}} ?(?i:original message|forwarded message|ursprüngliche nachricht) ?-{{2,}}\r?$"
-    rf"(?:\n(?:{_HEADER}) ?:[^\n]*)*)"
+    rf"[> ]*(?:{_FAREWELL}|--)[ ,.!]*\r?$(?:\s*\n[> ]*{_DETAILS}\r?$)?(?:\n[> ]*{_DETAILS}\r?$)*",
+    _ATTRIBUTION,
+    rf"(?:{_SALUTE} ?,|(?i:{_HELLO}|{_SENT_FROM})[!.]?|{_PHONE}) *\r?$",
+    r"[> ]*(?:\(?(?:[A-Z][^\s]* +){1,4})?(?:wrote|writes):\r?$",
+    r"-{2,} ?(?i:original message|forwarded message|ursprüngliche nachricht) ?-{2,}\r?$"
+    rf"(?:\n(?:{_HEADER}) ?:[^\n]*)*",
 )
 
 
@@ -100,10 +101,17 @@ def _strip_lines(texts: pl.Series) -> pl.Series:
     # In a long text, what follows two dashes may be a whole section.
     stripped = where_short(stripped, lambda some: remove(some, _SIGNATURE_BLOCK))
     is_letter = stripped.str.len_bytes() <= _LONGEST_LETTER
-    stripped = where(stripped, is_letter, lambda some: some.str.replace_all(_LINES, "\n"))
+    stripped = where(stripped, is_letter, _strip_letter_lines)
     return unless_emptied(texts, stripped)
 
 
+def _strip_letter_lines(texts: pl.Series) -> pl.Series:
+    for line in _LINES:
+        texts = texts.str.replace_all(rf"(?m)\n[ \t]*{line}", "\n")
+    return texts
+
+
 def _strip_set_phrases(texts: pl.Series) -> pl.Series:
-    stripped = unless_emptied(texts, remove(remove(texts, _DEVICE), _RUN_ON_SIGN_OFF))
+    stripped = remove(remove(texts, _DEVICE), _RUN_ON_SIGN_OFF, rf"{_FAREWELL},\s")
+    stripped = unless_emptied(texts, stripped)
     return unless_emptied(stripped, remove(stripped, _GREETING))
