@@ -37,6 +37,12 @@ def test_nested_work_is_serial_except_in_jobs_run_together():
         assert together(thread_count, thread_count) == [3, 3]
 
 
+def test_small_jobs_take_turns_but_keep_their_threads():
+    with use_threads(3):
+        found = together(*[lambda: (threading.get_ident(), thread_count())] * 3, n_entries=10)
+    assert found == [(threading.get_ident(), 3)] * 3
+
+
 def test_the_first_failure_is_raised_after_the_others_have_stopped():
     running = set()
 

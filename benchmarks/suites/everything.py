@@ -1,7 +1,7 @@
 """Every feature through every interface, on text that no setting was chosen on.
 
 Documents are spliced from Reuters and film reviews. Short ones keep their first 12 words; long ones
-join two. The non-Latin versions swap in Cyrillic letters.
+join two. The non-Latin versions swap in Cyrillic letters. docsort goes by words, as its peer does.
 """
 
 import random
@@ -23,6 +23,7 @@ from docsort.report.write import write_report
 
 SOURCES = ("reuters21578", "movie-polarity")
 N_CLASSES = 8
+BY_WORDS = "--encoder", "none"
 KINDS = [("short", "Latin"), ("long", "Latin"), ("short", "Cyrillic"), ("long", "Cyrillic")]
 
 
@@ -62,8 +63,8 @@ def _commands(bench: Bench, table: pl.DataFrame, query: str) -> dict[str, tuple[
     table.write_csv(source)
     labelled = source, "--label", "label"
     jobs = {
-        "cluster": ((source, "-k", N_CLASSES, "-o", out), (out, N_CLASSES)),
-        "train": ((*labelled, "-o", ours), (theirs,)),
+        "cluster": ((source, "-k", N_CLASSES, "-o", out, *BY_WORDS), (out, N_CLASSES)),
+        "train": ((*labelled, "-o", ours, *BY_WORDS), (theirs,)),
         "predict": ((ours, source, "-o", out), (out, theirs)),
         "evaluate": ((ours, *labelled), (out, theirs)),
         "search": ((source, query, "-o", out), (out, query)),
@@ -100,7 +101,7 @@ def _library(bench: Bench, table: pl.DataFrame, query: str) -> dict[str, tuple[f
         return mine.result, peers.result
 
     def by_method(method: str):
-        return lambda: docsort.cluster(texts, N_CLASSES, method)
+        return lambda: docsort.cluster(texts, N_CLASSES, method, None)
 
     def on_tfidf(estimator):
         return lambda: estimator(N_CLASSES, n_init=4, random_state=0).fit(peer.matrix(texts))
@@ -113,7 +114,9 @@ def _library(bench: Bench, table: pl.DataFrame, query: str) -> dict[str, tuple[f
     compare("top-down", by_method("top-down"), on_tfidf(BisectingKMeans))
     compare("c3m", by_method("c3m"), "kmeans")
     model, pipeline = compare(
-        "train", lambda: docsort.train(texts, labels), lambda: peer.classifier().fit(texts, labels)
+        "train",
+        lambda: docsort.train(texts, labels, encoder=None),
+        lambda: peer.classifier().fit(texts, labels),
     )
     compare("save", lambda: model.save(ours), lambda: joblib.dump(pipeline, theirs))
     compare("load", lambda: docsort.load(ours), lambda: joblib.load(theirs))
@@ -132,13 +135,17 @@ def _library(bench: Bench, table: pl.DataFrame, query: str) -> dict[str, tuple[f
 
 def _service(bench: Bench, table: pl.DataFrame, query: str) -> dict[str, tuple[float, float]]:
     texts, path = table["text"].to_list(), bench.scratch / "served.model"
-    model, found = docsort.train(texts, table["label"]), docsort.cluster(texts, N_CLASSES)
+    model = docsort.train(texts, table["label"], encoder=None)
+    found = docsort.cluster(texts, N_CLASSES, encoder=None)
     hits = texts[:1000]
     routes = {
         model: {
             "classify": ({"texts": texts}, lambda: model.sort(texts)),
             "explain": ({"text": texts[0]}, lambda: model.explain(texts[0])),
-            "cluster": ({"texts": texts}, lambda: docsort.cluster(texts)),
+            "cluster": (
+                {"texts": texts},
+                lambda: docsort.cluster(texts, encoder=None),
+            ),
             "cluster-results": ({"texts": hits}, lambda: docsort.cluster_results(hits)),
         },
         found: {"assign": ({"texts": texts}, lambda: found.assign(texts))},

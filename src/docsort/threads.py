@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any, TypeVar
@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+_THREADED_ENTRIES = 50_000
 _MOST_THREADS = 1024  # For all callers together. One starts only when none is idle.
 
 
@@ -38,6 +39,11 @@ def use_threads(n_jobs: int | None) -> Iterator[None]:
         yield
     finally:
         _limit.reset(token)
+
+
+def threads_for(n_entries: int) -> AbstractContextManager[None]:
+    """One thread for work on a small matrix, where more would only wait for the GIL."""
+    return use_threads(1 if n_entries < _THREADED_ENTRIES else None)
 
 
 @cache
@@ -86,10 +92,11 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> lis
     return results
 
 
-def together(*jobs: Callable[[], Any]) -> list[Any]:
+def together(*jobs: Callable[[], Any], n_entries: int = _THREADED_ENTRIES) -> list[Any]:
     """The results of jobs that do not depend on each other. Each may use threads of its own.
 
-    One job's serial steps then overlap with another's compiled ones.
+    One job's serial steps then overlap with another's compiled ones. If the jobs are on a matrix
+    of few entries, they take turns.
     """
     limit = thread_count()
 
@@ -97,7 +104,8 @@ def together(*jobs: Callable[[], Any]) -> list[Any]:
         with use_threads(limit):
             return job()
 
-    return thread_map(run, jobs)
+    with threads_for(n_entries):
+        return thread_map(run, jobs)
 
 
 def blocks(count: int, size: int) -> list[slice]:

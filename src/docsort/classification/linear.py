@@ -23,7 +23,7 @@ from docsort.progress import stage
 from docsort.simd import VECTOR_WIDTH
 from docsort.similarity.products import times
 from docsort.similarity.rows import as_csr, distinct_rows, rows_of, squared_norms
-from docsort.threads import blocks, thread_map, together
+from docsort.threads import blocks, thread_map, threads_for, together
 
 N_FOLDS = 5
 ENOUGH_HELD_OUT = 2_000  # Further folds are fitted until this many rows have been scored.
@@ -161,7 +161,8 @@ class Problem:
                     self.supports[job] = support, found[support]
             return use(weights).T
 
-        results = chain.from_iterable(thread_map(fit, blocks(len(jobs), VECTOR_WIDTH)))
+        with threads_for(self.matrix.nnz):
+            results = chain.from_iterable(thread_map(fit, blocks(len(jobs), VECTOR_WIDTH)))
         for (number, column), result in zip(jobs, results, strict=True):
             yield number, column, result
             if mirrored:
@@ -205,6 +206,7 @@ class Problem:
         fitted, scores[-1] = together(
             lambda: list(self.fit_machines(chosen, range(len(self.machines)), score)),
             lambda: times(rows, self.bayes_weights(chosen)),
+            n_entries=self.matrix.nnz,
         )
         for number, column, found in fitted:
             scores[number, :, column] = found

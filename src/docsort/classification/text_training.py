@@ -77,6 +77,7 @@ def fit_texts(given: TrainingTexts, settings: TextSettings, seed: int = 0) -> Fi
     blend, meanings = together(
         lambda: choose_blend(problem, n_labelled, teacher.held_out_scores if teacher else None),
         lambda: _content_words(matrix, features, texts) if vectors is None else given.vectors,
+        n_entries=matrix.nnz,
     )
     stage("Training on all the documents")
     linear = fit_blended(problem, blend.shares)

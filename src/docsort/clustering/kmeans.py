@@ -22,12 +22,11 @@ from docsort.similarity.products import (
     sums_by_column,
 )
 from docsort.similarity.rows import as_csr, squared_norms, unit_rows
-from docsort.threads import blocks, thread_count, thread_map, use_threads
+from docsort.threads import blocks, thread_count, thread_map, threads_for
 
 METRICS = ("cosine", "euclidean")
 # Starts are tried on this many rows. Lloyd's rounds, which split over shards, bring in the rest.
 SEARCH_ROWS = 50_000
-_THREADED_ENTRIES = 50_000  # With fewer, threads spend their time waiting for the GIL.
 MAX_ITER = 300
 # Among millions of rows a few keep moving for a hundred rounds, to no measurable gain.
 _SETTLED = 0.001
@@ -110,7 +109,7 @@ def best_start(
             labels[seeds] = np.arange(n_clusters)
         return hartigan.improve(labels, max_iter, tol)
 
-    with serial_blas(), use_threads(1 if rows.size < _THREADED_ENTRIES else None):
+    with serial_blas(), threads_for(rows.size):
         starts = thread_map(start, np.random.default_rng(seed).spawn(n_init))
     return max(starts, key=lambda improved: improved.objective)
 

@@ -10,7 +10,7 @@ from docsort.clustering.linkages import Link
 from docsort.clustering.tree import linkage_from_pairs
 from docsort.similarity.products import group_sums
 from docsort.similarity.rows import rows_by_group
-from docsort.threads import thread_map
+from docsort.threads import thread_map, threads_for
 
 _LEAVES_PER_GROUP = 8  # On average; large groups get more.
 _FEWEST_LEAVES, _MOST_LEAVES = 64, 2000
@@ -32,8 +32,10 @@ def divide(matrix: Any, labels: np.ndarray, seed: int, fewest: int = 0) -> np.nd
             return rough_groups(matrix[rows], count, seed)
         return kmeans(matrix[rows], count, seed=seed, n_init=1, tol=0.02).labels
 
+    with threads_for(matrix.size // max(len(members), 1)):
+        divided = thread_map(parts_of, members)
     leaves, first = np.full(len(labels), -1), 0
-    for rows, parts in zip(members, thread_map(parts_of, members), strict=True):
+    for rows, parts in zip(members, divided, strict=True):
         leaves[rows] = first + parts
         first += int(parts.max()) + 1
     return leaves

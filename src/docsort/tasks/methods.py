@@ -20,6 +20,7 @@ from docsort.themes.fit import Fit
 from docsort.themes.groups import NO_GROUP
 from docsort.themes.model import ClusterModel, Placement
 from docsort.themes.rule import UNCORRECTED, Rule
+from docsort.threads import threads_for
 
 STREAMED_METHODS = ("auto", "kmeans", "c3m")
 METHODS = ("auto", "kmeans", "kmedoids", "agglomerative", "top-down", "c3m")
@@ -148,7 +149,8 @@ def _group_rows(fit: Fit, request: Request) -> Partition:
     n_clusters = n_clusters and min(n_clusters, len(sample))
     if method == "auto":
         links = None if fit.links is None else sample.rows[fit.links]
-        return auto(counts, n_clusters, sample.copies, sample.views, links, seed)
+        with threads_for(counts.nnz if sample.encoded is None else sample.encoded.size):
+            return auto(counts, n_clusters, sample.copies, sample.views, links, seed)
     if fit.links is not None:
         notice("Links rank the documents, but only method auto groups by them.")
     evidence: dict[str, Any] = {}

@@ -73,7 +73,9 @@ def named_clusters(
     labels = np.where(row_groups < 0, NO_GROUP, np.searchsorted(present, row_groups))
     siblings, namer = None if parents is None else parents[present], fit.sample.namer
     found, clear = together(
-        partial(namer.name, labels, siblings, taken), partial(_clarities, fit, model, row_groups)
+        partial(namer.name, labels, siblings, taken),
+        partial(_clarities, fit, model, row_groups),
+        n_entries=fit.sample.features.counts.nnz,
     )
     names = dict(zip(present.tolist(), found, strict=True))
     asked = [place for place in names if not model.groups[place].name]

@@ -42,6 +42,7 @@ from docsort.threads import together
 MOST_TERMS = 200_000
 _WORD = re.compile(r"[^\W_]")
 _PRUNED_FROM = 2000  # In fewer texts, a word seen once may be all that tells two of them apart.
+_USUAL_TERMS = 8  # In a short text.
 _COMMON_COPIES = 5
 _MOST_LONELY = 1 / 3  # If more texts than this share no word, that is no sign of an outlier.
 
@@ -151,7 +152,9 @@ def fit_sample(documents: Documents, reading: Reading) -> Sample:
             )
         text_of = cleaned_of[text_of]
     non_answers, settings = together(
-        partial(says_nothing, texts), partial(settle_language, texts, reading.settings)
+        partial(says_nothing, texts),
+        partial(settle_language, texts, reading.settings),
+        n_entries=_USUAL_TERMS * len(texts),
     )
     # Where nobody says more, these are the answers.
     non_answers &= (finds_non_answers := any(compress(texts, ~non_answers)))
