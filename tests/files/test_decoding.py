@@ -58,3 +58,10 @@ def test_a_named_encoding_applies_to_tables_and_folders(saved, encoding):
 def test_an_unknown_encoding_is_refused(saved, encoding):
     with pytest.raises(DocsortError, match="Unknown encoding"):
         read(saved("a.csv", "text\na\n"), encoding=encoding)
+
+
+def test_a_control_character_does_not_make_utf8_a_code_page(saved, monkeypatch, caplog):
+    monkeypatch.setattr("docsort.files.decoding._EXAMINED_BYTES", 4000)
+    texts = ["a stray \x12 mark", *["the parcel was late again"] * 300, "the café was closed"]
+    assert read(saved("a.csv", "\n".join(["text", *texts]))).texts == texts
+    assert "Reading the text as" not in caplog.text

@@ -77,6 +77,8 @@ def _detected(start: bytes) -> str:
     # Only the start was examined: where it shows no encoding, the rest may still be UTF-8.
     if name is None or name in ("ascii", "utf-8"):
         return "utf-8"
+    if start.isascii() and start.decode(name, "replace") == start.decode():
+        return "utf-8"  # One control character is enough for chardet to name a code page.
     if not codecs.lookup(name).name.startswith("utf"):
         _check_guess(start, name, guess["confidence"])
     return name
