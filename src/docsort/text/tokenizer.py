@@ -170,7 +170,7 @@ def tokenize(
 
     def read_part(part: int) -> tuple[Lexicon, slice, list[np.ndarray]]:
         # Distinct words grow more slowly than the text does.
-        lexicon, places = Lexicon(int((n_characters / n_parts) ** 0.7) + 8), []
+        lexicon, places = Lexicon(int((n_characters / n_parts) ** 0.72) + 8), []
         mine = batches[part * len(batches) // n_parts : (part + 1) * len(batches) // n_parts]
         start = filled = int(ends[mine[0][0] - 1]) if mine[0][0] else 0
         for first, last in mine:
