@@ -1,5 +1,6 @@
 import multiprocessing
 import threading
+import time
 
 import pytest
 
@@ -57,6 +58,23 @@ def test_the_first_failure_is_raised_after_the_others_have_stopped():
     with pytest.raises(ValueError, match=r"^7$"), use_threads(4):
         thread_map(work, range(1000))
     assert not running
+
+
+def test_an_interrupt_stops_the_other_jobs_own_pieces():
+    started, done = threading.Event(), []
+
+    def interrupted():
+        assert started.wait(20)
+        raise KeyboardInterrupt
+
+    def piece(item):
+        started.set()
+        time.sleep(0.002)
+        done.append(item)
+
+    with pytest.raises(KeyboardInterrupt), use_threads(2):
+        together(interrupted, lambda: thread_map(piece, range(5000)))
+    assert len(done) < 5000
 
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")

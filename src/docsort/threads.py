@@ -3,21 +3,22 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any, TypeVar
 
 from docsort.errors import check_count
-from docsort.progress import check_cancelled
+from docsort.progress import cancel_when, check_cancelled
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 _THREADED_ENTRIES = 50_000
-_MOST_THREADS = 1024  # For all callers together. One starts only when none is idle.
+_THREADS_PER_CORE = 8  # For all callers together. One who finds them busy works alone.
+_INTERRUPT = -1
 
 
 def thread_count() -> int:
@@ -48,7 +49,7 @@ def threads_for(n_entries: int) -> AbstractContextManager[None]:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(_MOST_THREADS, "docsort")
+    return ThreadPoolExecutor(_THREADS_PER_CORE * (os.cpu_count() or 1), "docsort")
 
 
 if hasattr(os, "register_at_fork"):  # A forked child has none of its parent's threads.
@@ -76,20 +77,26 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> lis
                 check_cancelled()
                 results[at] = function(items[at])
             except BaseException as error:
-                errors[at if isinstance(error, Exception) else -1] = error
+                errors.setdefault(at if isinstance(error, Exception) else _INTERRUPT, error)
 
     n_helpers = min(len(items), thread_count()) - 1 if len(items) > 1 else 0
-    with use_threads(1 if n_helpers else None):
-        helpers = [_pool().submit(copy_context().run, work) for _ in range(n_helpers)]
+    with use_threads(1 if n_helpers else None), cancel_when(lambda: _INTERRUPT in errors):
+        helpers: list[Future[None]] = []
         try:
+            helpers += (_pool().submit(copy_context().run, work) for _ in range(n_helpers))
             work()
-        finally:
-            waiting.clear()
-            if started := [helper for helper in helpers if not helper.cancel()]:
-                wait(started)
+            _finish(helpers)
+        except BaseException as interrupt:  # Ctrl-C, between items or while waiting.
+            errors.setdefault(_INTERRUPT, interrupt)
+            _finish(helpers)
     if errors:
         raise errors[min(errors)]
     return results
+
+
+def _finish(helpers: list[Future[None]]) -> None:
+    if started := [helper for helper in helpers if not helper.cancel()]:
+        wait(started)
 
 
 def together(*jobs: Callable[[], Any], n_entries: int = _THREADED_ENTRIES) -> list[Any]:

@@ -95,3 +95,11 @@ def test_the_input_is_left_alone():
     before = rows.copy()
     KMeans(3).fit(rows)
     assert (rows != before).nnz == 0
+
+
+def test_extreme_values_are_refused_or_count_as_zero():
+    rows = np.random.default_rng(0).random((12, 9))
+    with pytest.raises(DocsortError, match="beyond"):
+        KMeans(3, metric="euclidean").fit(rows * 1e25)
+    for tiny in (rows * 1e-41, sparse.csr_matrix(rows * 1e-41)):
+        assert set(KMeans(3).fit_predict(tiny)) == {0, 1, 2}

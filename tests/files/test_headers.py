@@ -148,3 +148,15 @@ def test_a_first_respondent_who_asks_questions_is_kept(saved, first):
     columns = list(map(str, range(18))), TEAMS * 3, ANSWERS * 3
     rows = ([cell, *column] for cell, column in zip(first, columns, strict=True))
     assert len(read(saved("survey.csv", csv_of(*rows, header=["id", "Q1", "Q2"])), "Q2")) == 19
+
+
+@pytest.mark.parametrize("key", [None, "T-{}", "2024-02-{:02}"])
+def test_a_first_ticket_with_two_questions_is_kept(saved, key):
+    subjects = [
+        "Where is my order?",
+        *(f"{text[:20]} {'x' * n}" for n, text in enumerate(ANSWERS * 4)),
+    ]
+    bodies = ["Nothing came. Can you help?", *(f"{t} {'y' * n}" for n, t in enumerate(ANSWERS * 4))]
+    keys = [[key.format(number) for number in range(1, 26)]] if key else []
+    path = saved("tickets.csv", csv_of(subjects, bodies, *keys, header=["subject", "body", "id"]))
+    assert len(read(path, "body")) == 25

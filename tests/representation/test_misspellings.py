@@ -67,3 +67,13 @@ def test_mistyped_answers_join_their_theme_now_and_after_saving(default_model, t
     found.save(tmp_path / "groups.model")
     later = docsort.load(tmp_path / "groups.model").predict(["eocnomy", *SLIPS])
     assert later.tolist() == [groups[0], *found.assignments[-5:]]
+
+
+def test_several_themes_are_found_through_slips_and_quoted_as_typed(default_model):
+    texts = [f"{first}. {second}." for first in TIDY for second in TIDY] * 4
+    found = docsort.cluster([*texts, *(f"{slip}. terrorism." for slip in SLIPS)], 4, multi=True)
+    assert any("misspellings" in notice for notice in found.notices)
+    mentions = found.mentions()
+    group_of = {text.strip("."): id for text, id in mentions.select("passage", "cluster").rows()}
+    assert group_of["the ecomony"] == group_of["the economy"]
+    assert len(docsort.update(found, ["n/a"]).assignments) == 1

@@ -109,6 +109,7 @@ class Problem:
 
     def join(self, whole: Whole) -> None:
         """From now on, every fit continues the one on all the parts."""
+        whole.signed |= self.signed
         self.whole, self.signed, self.unit = whole, whole.signed, whole.unit
 
     def log_priors(self) -> np.ndarray:

@@ -36,7 +36,7 @@ class Signal(NamedTuple):
 def signal_of(counts: sparse.csr_matrix) -> Signal:
     """Rows come in fingerprint order, so the first are a fair sample."""
     counts = counts[:_COMPARED_ROWS].sorted_indices()
-    if np.median(np.diff(counts.indptr)) < _FEWEST_TERMS:
+    if not counts.nnz or np.median(np.diff(counts.indptr)) < _FEWEST_TERMS:
         return Signal()
     order = np.random.default_rng(0).permutation(counts.nnz)
     entries = counts.data[order], counts.indices[order], counts.indptr.copy()

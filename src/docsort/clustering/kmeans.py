@@ -13,6 +13,7 @@ from docsort.clustering.partition import Partition
 from docsort.clustering.seeds import plus_plus_groups, spaced_seeds
 from docsort.errors import DocsortError, check_choice, check_count
 from docsort.memory import check_memory
+from docsort.similarity.measures import check_values
 from docsort.similarity.products import (
     BLOCK_ROWS,
     block_times,
@@ -128,6 +129,7 @@ def _check_centres_fit(n_clusters: int, n_columns: int) -> None:
 
 def prepared(matrix: Any, metric: str) -> Any:
     """Rows as k-means works on them: float32, and of length 1 for cosine."""
+    check_values(matrix.data if sparse.issparse(matrix) else np.asarray(matrix).ravel())
     if metric == "cosine":
         return unit_rows(matrix)
     return as_csr(matrix) if sparse.issparse(matrix) else np.asarray(matrix, np.float32, order="C")

@@ -24,6 +24,7 @@ _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\s\u0e00-\u0eff\u3040-\
 _QUESTION = re.compile(
     r"[?？؟:：]\W{0,3}$|[?？؟] [(\[].*$|^Q\d+\b|^Please (?:describe|explain|give|list|share|tell)"
 )
+_QUESTION_CODE = re.compile(r"[Qq]_?\d")
 _NAME_LENGTH = 2  # words; a longer cell that is no question could as well be a short document
 _SENTENCE_LENGTH = 5
 _QUESTION_LENGTH = 300  # characters
@@ -74,21 +75,31 @@ def judge_first_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> Ver
     return Verdict.LIKELY_HEADER if is_brief and len(first) > 1 and not alike else Verdict.UNKNOWN
 
 
-def is_wording(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+def is_wording(names: Sequence[str], row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether a row under the column names holds a survey's questions, and not answers."""
     if len(below) < _FEWEST_ANSWERS or any(map(_NUMBER.fullmatch, row)):
         return False
+    # A customer may ask two questions too, but not where the others give a number or a category.
+    is_survey = sum(bool(_QUESTION_CODE.match(name)) for name in names) > 1
+    for place, cell in enumerate(row):
+        column = _column(below, place)
+        codes = [shape(value) for value in column if _is_code(value)]
+        if _is_code(cell) and shape(cell) in codes:
+            return False
+        is_closed = is_category(column) or 2 * len(codes) > len(column)
+        is_survey |= is_closed and _sign(cell, column) in (_Sign.NAME, _Sign.QUESTION)
     signs = _signs(row, below)
     telling = signs[_Sign.QUESTION] + signs[_Sign.NAME]
     is_clear = signs[_Sign.QUESTION] >= 2 or telling >= 3
-    return is_clear and not signs[_Sign.VALUE] and telling > signs[_Sign.ALIKE]
+    return is_survey and is_clear and not signs[_Sign.VALUE] and telling > signs[_Sign.ALIKE]
+
+
+def _column(rows: Sequence[Sequence[str]], place: int) -> list[str]:
+    return [row[place] for row in rows if place < len(row) and row[place]]
 
 
 def _signs(first: Sequence[str], below: Sequence[Sequence[str]]) -> Counter[_Sign]:
-    return Counter(
-        _sign(cell, [row[place] for row in below if place < len(row) and row[place]])
-        for place, cell in enumerate(first)
-    )
+    return Counter(_sign(cell, _column(below, place)) for place, cell in enumerate(first))
 
 
 def shape(cell: str) -> str:

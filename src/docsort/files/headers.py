@@ -44,7 +44,8 @@ def read_header(rows: Sequence[Row], settings: ReadSettings) -> Header:
     below = _cells([rows[place] for place in places])
     n_extra, aliases = _survey_rows(names, below), {}
     if not n_extra and below and 2 * filled(below[0]) > len(names) > 1:
-        n_extra = int(is_wording(below[0], _cells(rows[places[0] + 1 :][:_ANSWERS_COMPARED])))
+        answers = _cells(rows[places[0] + 1 :][:_ANSWERS_COMPARED])
+        n_extra = int(is_wording(names, below[0], answers))
     if n_extra:
         notice(f"Took {counted(n_extra, 'more row')} as part of this survey export's header.")
         if "Open-Ended Response" not in below[0]:

@@ -9,6 +9,8 @@ from scipy import sparse
 from docsort.errors import DocsortError
 from docsort.kernels import kernel, vector_kernel
 
+_SHORTEST = 1e-37  # A shorter row counts as zero, since float32 cannot hold its inverse length.
+
 
 class Rows(NamedTuple):
     """A CSR matrix as kernels take it. Unsigned positions spare Numba its negative-index check."""
@@ -59,7 +61,7 @@ def _normalise(vectors: np.ndarray, centre: np.ndarray, out: np.ndarray) -> None
         total = 0.0
         for axis in range(np.uint64(len(centre))):
             total += np.float64(vectors[row, axis] - centre[axis]) ** 2
-        scale = np.float32(1 / np.sqrt(total) if total > 0 else 0)
+        scale = np.float32(1 / np.sqrt(total) if total > _SHORTEST**2 else 0)
         for axis in range(np.uint64(len(centre))):
             out[row, axis] = (vectors[row, axis] - centre[axis]) * scale
 
@@ -92,7 +94,9 @@ def unit_rows(matrix: Any) -> Any:
     if not sparse.issparse(matrix):
         return directions_from(np.zeros(matrix.shape[1]), matrix)
     norms = np.sqrt(squared_norms(matrix))
-    scales = np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0).astype(np.float32)
+    scales = np.divide(1, norms, out=np.zeros_like(norms), where=norms > _SHORTEST).astype(
+        np.float32
+    )
     csr = as_csr(matrix)
     data = csr.data * np.repeat(scales, np.diff(csr.indptr))
     return sparse.csr_matrix((data, csr.indices.copy(), csr.indptr.copy()), shape=csr.shape)

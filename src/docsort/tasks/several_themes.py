@@ -62,7 +62,8 @@ def by_document(
     mentions = mentions._replace(groups=places[mentions.groups])
     members = _ranked_members(mentions, len(model.groups))
     # Passages are too short for shuffling their words to show whether there are themes.
-    signal = apply_sample(documents, replace(model.representation, text_vectors=None)).signal
+    by_words = replace(model.representation, text_vectors=None, misspellings=None)
+    signal = apply_sample(documents, by_words).signal
     clear = _clarities(found, signal)
     clusters = [
         replace(found.clusters[old], id=group.id, members=rows, clarity=clear[old])
