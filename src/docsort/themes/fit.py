@@ -58,7 +58,8 @@ class Fit:
     @cached_property
     def vectors(self) -> np.ndarray:
         """A dense unit vector for each row."""
-        return topic_vectors(self.sample.features.counts, self.sample.encoded, self.seed)
+        counts = self.sample.distinct.counts[self.sample.first]  # `features` copies vectors too.
+        return topic_vectors(counts, self.sample.encoded, self.seed)
 
     def model_of(
         self,
