@@ -13,13 +13,12 @@ import numpy as np
 from docsort.classification.labels import Targets
 from docsort.classification.linear import (
     Blend,
-    Problem,
-    Whole,
     blend_of,
     fit_blended,
     held_out_parts,
 )
 from docsort.classification.linear_model import LinearModel
+from docsort.classification.members import Problem, Whole
 from docsort.progress import stage
 
 _ROUNDS = 2

@@ -13,8 +13,9 @@ from docsort.classification.familiarity import Familiarity, fit_familiarity
 from docsort.classification.features import Features, fit_features
 from docsort.classification.in_parts import fit_in_parts
 from docsort.classification.labels import Targets
-from docsort.classification.linear import Problem, choose_blend, fit_blended
+from docsort.classification.linear import choose_blend, fit_blended
 from docsort.classification.linear_model import LinearModel
+from docsort.classification.members import Problem
 from docsort.classification.ridge import fit_ridge
 from docsort.classification.seeds import seeds_of, views_of
 from docsort.classification.self_training import Pool, Views, pool_of, self_train
