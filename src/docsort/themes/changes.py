@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.special import gammaln, logsumexp
 
 from docsort.themes.groups import NO_GROUP, Cluster
 from docsort.themes.model import ClusterModel
@@ -78,6 +77,8 @@ def changes_since(
 
 def _chance(count: int, total: int, other_count: int, other_total: int) -> float:
     """Twice the smaller hypergeometric tail. scipy.stats takes longer to import than an update."""
+    from scipy.special import gammaln, logsumexp
+
     both = count + other_count
     counts = np.arange(max(both - other_total, 0), min(both, total) + 1)
     cells = counts, total - counts, both - counts, other_total - both + counts

@@ -12,7 +12,7 @@ from itertools import combinations
 from math import floor, log, log10
 
 import numpy as np
-from scipy.special import gammaln
+import scipy  # It loads `special` on first use, which a run without findings is spared.
 
 from docsort.themes.breakdowns import Breakdown
 from docsort.themes.groups import NO_GROUP
@@ -142,7 +142,11 @@ def log_tail(count: np.ndarray, size: np.ndarray, drawn: np.ndarray, total: int)
 
 def _log_term(count: np.ndarray, size: np.ndarray, drawn: np.ndarray, total: int) -> np.ndarray:
     def ways(n: np.ndarray | int, k: np.ndarray) -> np.ndarray:
-        return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+        return (
+            scipy.special.gammaln(n + 1)
+            - scipy.special.gammaln(k + 1)
+            - scipy.special.gammaln(n - k + 1)
+        )
 
     return ways(size, count) + ways(total - size, drawn - count) - ways(total, drawn)
 
