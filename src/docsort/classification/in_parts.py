@@ -36,12 +36,13 @@ def fit_in_parts(
     everything = np.arange(first.matrix.shape[0])
     held, kept = next(iter(held_out_parts(first, len(everything))), (everything[:0], everything))
     held_rows, whole, n_steps = first.matrix[held], Whole.of(first), _ROUNDS * n_parts + 1
+    loaded = [first]  # For the first visit, after which its memory is free.
     del first
 
     def visit(step: int) -> tuple[Problem, np.ndarray]:
         """The part whose turn it is, and its rows to fit on."""
         stage(f"Training in parts: step {step + 1} of {n_steps}")
-        problem = Problem(*load(step % n_parts), seed)
+        problem = loaded.pop() if loaded else Problem(*load(step % n_parts), seed)
         problem.join(whole)
         chosen = np.arange(problem.matrix.shape[0]) if step % n_parts else kept
         if step < n_parts:

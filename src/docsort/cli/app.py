@@ -52,7 +52,7 @@ def _options(
 def main() -> None:
     # docsort spreads its own work over threads. BLAS's would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make a million lasting objects, which the collector would go through again and again.
+    # Imports make many lasting objects, which the collector would go through again and again.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, TextIOWrapper):

@@ -182,10 +182,10 @@ def typical_texts(found: "Clustering", groups: "list[Cluster]") -> dict[int, str
         mentions = mentions.filter(mentions["document"].is_in(list(firsts.values())))
         rows = mentions.select("cluster", "document", "passage").iter_rows()
         texts = {id: passage for id, at, passage in rows if firsts.get(id) == at}
+    elif held := found.corpus.held:  # A text opens with its title, which may be just "Urgent".
+        texts = {id: " ".join(held[at][:200].split()) for id, at in firsts.items()}
     else:
         texts = {id: found.title(at) for id, at in firsts.items()}
-        if held := found.corpus.held:  # A text opens with its title, which may be just "Urgent".
-            texts = {id: " ".join(held[at][:200].split()) for id, at in firsts.items()}
     return {group.id: shorten(texts.get(group.id, ""), 50) for group in groups}
 
 

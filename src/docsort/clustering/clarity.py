@@ -64,6 +64,8 @@ def clarities(
 
     A group with no rows has None.
     """
+    if (labels < 0).all():
+        return [None] * len(centroids)
     judged = [members[:_JUDGED_ROWS] for members in rows_by_group(labels, len(centroids))]
     chosen = np.concatenate(judged)
     texts, own = rows.take(chosen), labels[chosen]

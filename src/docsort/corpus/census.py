@@ -58,7 +58,10 @@ class Census:
         return np.split(values, self.starts[1:-1])
 
     def masks(self, positions: np.ndarray) -> list[np.ndarray]:
-        return masks_of(self.starts, positions)
+        """For each shard, a mask of its documents that are at these positions."""
+        chosen = np.zeros(self.starts[-1], bool)
+        chosen[positions] = True
+        return np.split(chosen, self.starts[1:-1])
 
     @cached_property
     def repeats(self) -> np.ndarray:
@@ -138,13 +141,6 @@ def _enumerate(shard: Part) -> list[_Return]:
         label_ids = np.fromiter(map(ids.__getitem__, labels), np.min_scalar_type(len(ids)))
         returns.append(_Return(hashes, lengths, list(ids), label_ids))
     return returns
-
-
-def masks_of(starts: np.ndarray, positions: np.ndarray) -> list[np.ndarray]:
-    """For each shard, a mask of its documents that are at these positions."""
-    chosen = np.zeros(starts[-1], bool)
-    chosen[positions] = True
-    return np.split(chosen, starts[1:-1])
 
 
 def fetch(shard: Part, chosen: np.ndarray) -> Documents:

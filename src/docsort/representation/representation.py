@@ -12,7 +12,6 @@ from docsort.representation.meaning import Meaning, TextVectors
 from docsort.representation.misspellings import Misspellings
 from docsort.text.boilerplate import Boilerplate
 from docsort.text.non_answers import is_non_answer
-from docsort.text.settings import TextSettings
 from docsort.text.space import UNKNOWN, TermSpace
 from docsort.text.terms import without_added_stop_words
 from docsort.text.weights import weigh
@@ -50,7 +49,7 @@ class Representation:
     misspellings: Misspellings | None = None
 
     def __post_init__(self) -> None:
-        check_type(self.space.settings, TextSettings)
+        check_type(self.space, TermSpace)
         check_array(self.space.idf, "f")
         check_type(self.boilerplate, Boilerplate, None)
         check_type(self.text_vectors, TextVectors, None)

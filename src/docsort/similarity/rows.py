@@ -157,7 +157,7 @@ def distinct_keys(keys: np.ndarray) -> DistinctRows:
 def rows_by_group(labels: np.ndarray, n_groups: int = 0) -> list[np.ndarray]:
     """The rows of each group in order, for at least `n_groups`. Rows labelled -1 are left out."""
     sizes = np.bincount(labels + 1, minlength=n_groups + 1)
-    # NumPy sorts 16-bit numbers by radix, in a fifth of the time.
+    # NumPy sorts 16-bit numbers by radix, in linear time.
     order = np.argsort(labels.astype(np.int16) if len(sizes) < 2**15 else labels, kind="stable")
     return [order[start:stop] for start, stop in pairwise(sizes.cumsum().tolist())]
 

@@ -91,8 +91,6 @@ def _clarities(found: Clustering, signal: Signal) -> list[float | None]:
     """Of the groups among passages that have one, under the whole documents' signal."""
     assert found.origin is not None
     is_judged = np.array([*(group.clarity is not None for group in found.clusters), False])
-    if not is_judged.any():
-        return [None] * len(found.clusters)
     fit, groups = found.origin.fit, found.origin.placed.groups
     labels = fit.by_row(np.where(is_judged[groups], groups, NO_GROUP))
     return clarities(fit.sample.features, labels, found.origin.model.centroids, signal)

@@ -1,5 +1,6 @@
 """Name, and detect, the languages of a corpus."""
 
+import heapq
 import re
 import zlib
 from collections import Counter
@@ -119,10 +120,8 @@ def main_language(found: Iterable[str]) -> str:
 
 
 def _sample(texts: Sequence[str]) -> list[str]:
-    middles = list(set(map(_middle, map(str.strip, texts))))
-    lots = np.fromiter(map(zlib.crc32, middles), np.int64, len(middles))
-    (lowest,) = np.nonzero(lots <= np.sort(lots)[:_SAMPLE_TEXTS].max(initial=0))
-    chosen = sorted((lots[at], middles[at]) for at in lowest.tolist())[:_SAMPLE_TEXTS]
+    middles = set(map(_middle, map(str.strip, texts)))
+    chosen = heapq.nsmallest(_SAMPLE_TEXTS, zip(map(zlib.crc32, middles), middles, strict=True))
     # The detector learnt from ordinary prose, and misreads capitals.
     prose = (_NOT_PROSE.sub(" ", middle.decode()).lower() for _, middle in chosen)
     return [text for text in prose if any(map(str.isalpha, text))]

@@ -17,7 +17,7 @@ _HASH_START = np.uint64(secrets.randbits(63) | 1 << 63)
 
 
 def zero_ended(words: list[str]) -> bytes:
-    """Words in UTF-8, each followed by a zero byte: a fifth of the memory that strings take."""
+    """Words in UTF-8, each followed by a zero byte: far less memory than strings take."""
     return "\0".join([*words, ""]).encode()
 
 

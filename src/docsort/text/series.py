@@ -17,6 +17,11 @@ def as_series(texts: list[str]) -> pl.Series:
         return pl.Series([text.encode(errors="replace").decode() for text in texts])
 
 
+def line_ends(texts: pl.Series) -> np.ndarray:
+    """Where each text ends in their UTF-8 bytes, if a line feed follows each."""
+    return np.cumsum(texts.str.len_bytes().to_numpy().astype(np.int64) + 1)
+
+
 def where(
     texts: pl.Series, chosen: pl.Series, change: Callable[[pl.Series], pl.Series]
 ) -> pl.Series:

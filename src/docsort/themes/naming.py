@@ -74,7 +74,7 @@ def named_clusters(
     siblings, namer = None if parents is None else parents[present], fit.sample.namer
     found, clear = together(
         partial(namer.name, labels, siblings, taken),
-        partial(_clarities, fit, model, row_groups),
+        lambda: clarities(fit.sample.features, row_groups, model.centroids, fit.sample.signal),
         n_entries=fit.sample.features.counts.nnz,
     )
     names = dict(zip(present.tolist(), found, strict=True))
@@ -103,12 +103,6 @@ def named_clusters(
             Cluster(group.id, label, name.terms, rows, None, terms, clarity=clear[place])
         )
     return clusters
-
-
-def _clarities(fit: Fit, model: ClusterModel, row_groups: np.ndarray) -> list[float | None]:
-    if (row_groups < 0).all():
-        return [None] * len(model.groups)
-    return clarities(fit.sample.features, row_groups, model.centroids, fit.sample.signal)
 
 
 def _non_answers_name(fit: Fit, members: np.ndarray) -> str:

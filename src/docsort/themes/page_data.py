@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from docsort.themes.clustering import Clustering
 
 _GRID = 30_000  # map positions travel as whole numbers up to this
-_MAP_AXES = 100  # more find the same neighbours, in several times the memory
+_MAP_AXES = 100  # the layout copies its vectors several times, so they are kept narrow
 _CHARACTERS_PER_DOCUMENT = 500  # before texts get shorter than this, there are fewer of them
 _OVERHEAD = 70  # a document's id, number, group and place on the map
 _TYPICAL_FACTOR = 4  # how much more of a typical document is kept

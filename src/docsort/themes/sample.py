@@ -170,7 +170,7 @@ def fit_sample(documents: Documents, reading: Reading) -> Sample:
             space, counts, n_words = _pruned_terms(texts, copies, reading)
 
     readable = texts if encoder is None else without_added_stop_words(texts, space.settings)
-    meaning = _read_meaning(documents, readable, text_of, space.weigh(counts), encoder)
+    meaning = _read_meaning(documents, readable, text_of, space, counts, encoder)
     if meaning.encoded is None and reading.fewest_rows is not None:
         shared = _outside_lonely_texts(
             counts, non_answers, np.bincount(text_of), reading.fewest_rows
@@ -287,13 +287,14 @@ def _read_meaning(
     documents: Documents,
     texts: list[str],
     text_of: np.ndarray,
-    tfidf: sparse.csr_matrix,
+    space: TermSpace,
+    counts: sparse.csr_matrix,
     encoder: Any,
 ) -> Meaning:
     if encoder is None:
         return Meaning()
     if isinstance(encoder, Choice):
-        return read_within_budget(texts, tfidf, encoder)
+        return read_within_budget(texts, space.weigh(counts), encoder)
     if not (encoder := load_encoder(encoder)).precomputed:
         return read_whole(encoder, texts)
     given = Encoded(encoder.encode(documents.texts).astype(np.float64))

@@ -70,7 +70,7 @@ _FAREWELL = rf"(?:(?i:{_GOODBYE})|Best)"
 _RUN_ON_SIGN_OFF = rf"\s{_FAREWELL},\s+{_DETAILS}\s*$"
 _DEVICE = rf"{EDGE}(?i:{_SENT_FROM})\.?\s*$"
 _SIGNATURE_BLOCK = r"\n-- ?\r?(?:\n[^\n]*){1,8}$"
-# One pass each: together they have more states than the engine keeps, and take five times as long.
+# One pass each: together they have more states than the engine keeps, and take four times as long.
 _LINES = (
     rf"[> ]*(?:{_FAREWELL}|--)[ ,.!]*\r?$(?:\s*\n[> ]*{_DETAILS}\r?$)?(?:\n[> ]*{_DETAILS}\r?$)*",
     _ATTRIBUTION,

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from docsort.kernels import kernel
-from docsort.text.series import as_series, unless_emptied, where
+from docsort.text.series import as_series, line_ends, unless_emptied, where
 
 # What stands before a word or after a sentence, weakest first.
 SPACE, PAUSE, SENTENCE, LINE, TEXT = range(5)
@@ -52,7 +52,7 @@ class Passages(NamedTuple):
 def find_passages(texts: pl.Series, hashes: np.ndarray | None = None) -> tuple[bytes, Passages]:
     """The joined texts, with all of their passages or those that have one of `hashes`."""
     joined = b"\n".join([*texts.cast(pl.Binary).to_list(), b"\n\n"])
-    ends = np.cumsum(texts.str.len_bytes().to_numpy().astype(np.int64) + 1)
+    ends = line_ends(texts)
     wanted = np.full(_FILTER_SIZE, hashes is None)
     if hashes is not None:
         wanted[hashes % _FILTER_SIZE] = True
@@ -73,7 +73,7 @@ def strip_passages(texts: pl.Series, hashes: np.ndarray) -> pl.Series:
     joined, found = find_passages(texts, hashes)
     is_cut = found.may_start > 0
     rows, starts, stops = (part[is_cut].tolist() for part in (found.text, found.start, found.stop))
-    edges = [0, *np.cumsum(texts.str.len_bytes().to_numpy().astype(np.int64) + 1).tolist()]
+    edges = [0, *line_ends(texts).tolist()]
     kept: dict[int, list[bytes]] = {}
     resume: dict[int, int] = {}
     for row, start, stop in zip(rows, starts, stops, strict=True):

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from docsort.kernels import kernel
-from docsort.text.series import where
+from docsort.text.series import line_ends, where
 
 # Programs wrap between these columns, at the word that would pass their limit.
 _NARROWEST, _WIDEST = 60, 82
@@ -20,7 +20,7 @@ def unwrap(texts: pl.Series) -> pl.Series:
 
 def _unwrap(texts: pl.Series) -> pl.Series:
     joined = bytearray(b"\n".join([*texts.cast(pl.Binary).to_list(), b""]))
-    ends = np.cumsum(texts.str.len_bytes().to_numpy().astype(np.int64) + 1)
+    ends = line_ends(texts)
     _blank_wraps(np.frombuffer(joined, np.uint8), ends)
     edges, content = [0, *ends.tolist()], bytes(joined)
     parts = [content[start : end - 1] for start, end in pairwise(edges)]
